@@ -1,0 +1,1 @@
+"""Next-day rainfall guidance for Rajasthan's districts."""

@@ -1,0 +1,1 @@
+"""Rain days, districts, grids and IMD's classes: the words that every stage shares."""

@@ -1,0 +1,1 @@
+"""Readers that turn files and feeds into checked readings."""

@@ -1,0 +1,1 @@
+"""The warehouse and the ledger: the only DuckDB code."""

@@ -1,0 +1,1 @@
+"""Jinja templates and styles, installed as forecaster.templates."""

@@ -1,0 +1,1 @@
+"""SQL and district tables, installed as forecaster.warehouse."""

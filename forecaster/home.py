@@ -46,3 +46,6 @@ class Home:
     @property
     def ledger(self) -> Path:
         return self.state / "ledger.duckdb"
+
+    def make_state_folder(self) -> None:
+        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)

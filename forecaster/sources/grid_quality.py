@@ -3,8 +3,6 @@
 Each judges one file on its own, so a later file never changes an earlier figure.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -12,6 +10,7 @@ from numpy.typing import NDArray
 from forecaster.domain.days import MONSOON_MONTHS
 from forecaster.domain.grids import Grid, Rain
 from forecaster.domain.normals import Dates, daily_normals, month_of
+from forecaster.domain.readings import Finding
 from forecaster.domain.shares import district_means, state_mean
 
 # The wettest real year, 1917, is 2.1 times the normal and has no month beyond the bound.
@@ -23,14 +22,6 @@ MIN_MONSOON_DAYS = 100
 DRY_CELL_RATIO = 0.02
 NEIGHBOURHOOD_DEGREES = 2
 WET_NEIGHBOURHOOD_MM = 75
-
-
-@dataclass(frozen=True)
-class Finding:
-    """Readings that were set aside, and why."""
-
-    rule: str
-    detail: str
 
 
 def check_grid(rain_mm: Rain, grid: Grid, dates: Dates) -> tuple[Rain, list[Finding]]:

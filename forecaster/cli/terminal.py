@@ -1,0 +1,47 @@
+"""What the commands share: results go to standard output, all else to standard error."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Any, TypeVar
+
+import typer
+
+from forecaster.home import Home
+
+Item = TypeVar("Item")
+
+
+def home_of(context: typer.Context) -> Home:
+    home: Home = context.obj
+    return home
+
+
+def date_option(name: str, help_text: str) -> Any:
+    return typer.Option(name, parser=_parse_date, metavar="YYYY-MM-DD", help=help_text)
+
+
+def _parse_date(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date; write it as 2017-07-23.") from None
+    if not 1900 < day.year < 2200:
+        raise typer.BadParameter(f"{text} is outside the years 1901 to 2199.")
+    return day
+
+
+def complain(message: str) -> None:
+    print(f"error: {message}", file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    print(f"attention: {message}", file=sys.stderr)
+
+
+def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
+    """A bar on a terminal; in a log, one line when the work ends."""
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, description, console=Console(stderr=True))

@@ -1,0 +1,143 @@
+"""The settings in forecaster.toml. Every one has a default, and an unknown key is an error."""
+
+import tomllib
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from forecaster.domain.districts import find_district, nearest_district
+from forecaster.errors import ForecasterError
+
+PASSWORD_VARIABLE = "FORECASTER_SMTP_PASSWORD"
+
+
+def _known_district(name: str) -> str:
+    if district := find_district(name):
+        return district.name
+    raise ValueError(f"{name!r} is not a district; did you mean {nearest_district(name).name!r}?")
+
+
+def _plain_address(text: str) -> str:
+    from email.headerregistry import Address as Mailbox
+
+    try:
+        mailbox = Mailbox(addr_spec=text.strip())
+    except Exception:  # the parser raises several unrelated kinds
+        mailbox = Mailbox()
+    if not (mailbox.username and mailbox.domain and text.isascii()):
+        raise ValueError(f"{text!r} is not one plain address, such as rain@example.org")
+    return mailbox.addr_spec
+
+
+DistrictName = Annotated[str, AfterValidator(_known_district)]
+Address = Annotated[str, AfterValidator(_plain_address)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+
+class ImdGrid(Section):
+    enabled: bool = True
+    url: HttpUrl = HttpUrl("https://imdpune.gov.in/cmpg/Realtimedata/Rainfall/rain.php")
+    archive_url: HttpUrl = HttpUrl("https://imdpune.gov.in/cmpg/Griddata/rainfall.php")
+
+
+class ImdDistrict(Section):
+    enabled: bool = True
+    url: HttpUrl = HttpUrl(
+        "https://nwdp.nwic.gov.in/dataset/9380580f-9bf0-4708-9773-0cea3cbc595a/resource/"
+        "8752174f-1d17-4aaf-8058-2eb396f50157/download/rainfall_districtwise_daily_imd.csv"
+    )
+
+
+class Sources(Section):
+    imd_grid: ImdGrid = ImdGrid()
+    imd_district: ImdDistrict = ImdDistrict()
+
+
+class Schedule(Section):
+    """Times of day in IST."""
+
+    at: time = time(9, 30)
+    deadline: time = time(12, 30)
+
+    @field_validator("at", "deadline")
+    @classmethod
+    def _is_ist(cls, value: time) -> time:
+        if value.tzinfo:
+            raise ValueError('write the time in IST with no zone, as in "09:30"')
+        return value
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if self.deadline < self.at:
+            raise ValueError(f"deadline ({self.deadline:%H:%M}) must not be before at")
+        return self
+
+
+class ModelChoice(Section):
+    official: str = "dwrpm-regional"
+
+
+class Report(Section):
+    office: str = Field("", max_length=120)
+
+
+class Recipient(Section):
+    address: Address
+    districts: tuple[DistrictName, ...] = ()
+
+
+class Mail(Section):
+    host: str = Field(min_length=1)
+    port: int | None = Field(None, ge=1, le=65535)
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    ca_file: Path | None = None
+    username: str | None = None
+    sender: Address
+    operator: Address | None = None
+    recipients: tuple[Recipient, ...] = ()
+
+
+class Config(Section):
+    sources: Sources = Sources()
+    schedule: Schedule = Schedule()
+    model: ModelChoice = ModelChoice()
+    report: Report = Report()
+    mail: Mail | None = None
+
+
+def load_config(path: Path) -> Config:
+    """The settings in a file, or the defaults if there is none."""
+    if not path.exists():
+        return Config()
+    try:
+        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ForecasterError(f"{path} is not TOML saved as UTF-8: {error}.") from None
+    except ValidationError as error:
+        faults = "; ".join(
+            _explain(each["loc"], each["type"], each["msg"]) for each in error.errors()
+        )
+        raise ForecasterError(f"{path}: {faults}. See docs/configuration.md.") from None
+
+
+def _explain(location: tuple[int | str, ...], kind: str, message: str) -> str:
+    setting = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location)
+    if location[-1] == "password":
+        message = f"the password belongs in the environment, as {PASSWORD_VARIABLE}"
+    elif kind == "extra_forbidden":
+        message = "there is no such setting"
+    return f"{setting[1:]}: {message.removeprefix('Value error, ')}"

@@ -1,0 +1,106 @@
+"""Batches number every change to the warehouse, so that any past state can be read back."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import Literal
+
+from forecaster.domain.sources import Source
+from forecaster.store.connection import Database, scalar, timestamp
+
+BatchKind = Literal["file", "fetch", "withdrawal", "forecasts"]
+
+# As `as_of`, a batch later than any: the present state.
+LATEST = 2**31 - 1
+# The rows of a revised table that stood once batch $as_of was stored.
+STANDING = "batch_id <= $as_of AND (replaced_in IS NULL OR replaced_in > $as_of)"
+
+
+def newest_batch(db: Database) -> int:
+    return int(scalar(db, "SELECT coalesce(max(batch_id), 0) FROM internal.batches"))
+
+
+def add_batch(
+    db: Database,
+    kind: BatchKind,
+    name: str,
+    *,
+    now: datetime,
+    digest: str | None = None,
+    source: Source | None = None,
+    first_date: date | None = None,
+    last_date: date | None = None,
+) -> int:
+    """Number a change. The dates are the span of rain days whose readings it may alter."""
+    return int(
+        scalar(
+            db,
+            """
+            INSERT INTO internal.batches
+            SELECT coalesce(max(batch_id), 0) + 1, ?, ?, ?, ?, ?, ?, ?, NULL FROM internal.batches
+            RETURNING batch_id
+            """,
+            [timestamp(now), kind, name, digest, source, first_date, last_date],
+        )
+    )
+
+
+def stored_digests(db: Database) -> set[str]:
+    """The digests of the imported files that still count."""
+    query = "SELECT digest FROM internal.batches WHERE kind = 'file' AND withdrawn_in IS NULL"
+    return {digest for (digest,) in db.execute(query).fetchall()}
+
+
+def revise(
+    db: Database,
+    table: str,
+    wanted: str,
+    *,
+    scope: str,
+    parameters: Mapping[str, object],
+    batch_id: int,
+) -> int:
+    """Make the standing rows of a table that match `scope` equal to those that `wanted` selects.
+
+    Rows that already agree are left alone and the others are marked replaced, never deleted.
+    `wanted` and `scope` are SQL and together use every parameter. Returns the rows changed.
+    """
+    columns = _value_columns(db, table)
+    same = " AND ".join(f"old.{column} IS NOT DISTINCT FROM new.{column}" for column in columns)
+    listed = ", ".join(columns)
+    standing = (
+        f"SELECT rowid AS row_id, {listed} FROM {table} WHERE replaced_in IS NULL AND {scope}"
+    )
+    db.execute(
+        f"""
+        CREATE OR REPLACE TEMP TABLE differences AS
+        SELECT old.row_id, new.*
+        FROM ({standing}) AS old
+        FULL JOIN (SELECT {listed}, true AS is_wanted FROM ({wanted})) AS new ON {same}
+        WHERE old.row_id IS NULL OR is_wanted IS NULL
+        """,
+        parameters,
+    )
+    replaced = scalar(
+        db,
+        f"UPDATE {table} SET replaced_in = ? WHERE rowid IN (SELECT row_id FROM differences)",
+        [batch_id],
+    )
+    # In date order, so that reading a span of days skips the rest of the table.
+    order = next((column for column in columns if column.endswith("_date")), columns[0])
+    added = scalar(
+        db,
+        f"""
+        INSERT INTO {table} BY NAME
+        SELECT {listed}, ? AS batch_id FROM differences WHERE is_wanted
+        ORDER BY {order}, {columns[0]}
+        """,
+        [batch_id],
+    )
+    db.execute("DROP TABLE differences")
+    return int(replaced + added)
+
+
+def _value_columns(db: Database, table: str) -> Sequence[str]:
+    return [
+        column for column in db.table(table).columns if column not in {"batch_id", "replaced_in"}
+    ]

@@ -1,0 +1,29 @@
+"""Which days the warehouse has readings for. Quick: it loads no array library."""
+
+from datetime import date
+
+from forecaster.domain.sources import Source
+from forecaster.store.connection import Database
+
+
+def reading_span(db: Database, *, until: date = date.max) -> tuple[date, date] | None:
+    """The first and last rain day, up to `until`, on which any district has a figure."""
+    first_date, last_date = db.execute(
+        """
+        SELECT min(rain_date), max(rain_date) FROM district_rain
+        WHERE rain_mm NOT NULL AND rain_date <= ?
+        """,
+        [until],
+    ).fetchall()[0]
+    return (first_date, last_date) if first_date else None
+
+
+def newest_by_source(db: Database) -> dict[Source, date]:
+    """The last rain day for which each source gave a figure, whether or not it was the best."""
+    rows = db.execute(
+        """
+        SELECT source, max(rain_date) FROM district_readings
+        WHERE rain_mm NOT NULL AND NOT is_withdrawn GROUP BY source
+        """
+    ).fetchall()
+    return {Source(source): rain_date for source, rain_date in rows}

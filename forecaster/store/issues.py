@@ -1,0 +1,41 @@
+"""The record of each day's forecast run. Quick: it loads no array library."""
+
+from dataclasses import astuple, replace
+from datetime import date
+
+from forecaster.domain.days import IST
+from forecaster.domain.issues import Issue, Kind
+from forecaster.store.connection import Database, timestamp
+
+
+def add_issue(db: Database, issue: Issue) -> None:
+    *values, notices = astuple(replace(issue, made_at=timestamp(issue.made_at)))
+    db.execute(
+        "INSERT INTO internal.issues VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [*values, list(notices)],
+    )
+
+
+def find_issue(db: Database, issue_date: date) -> Issue | None:
+    """The day's last revision if it was issued, else its newest hindcast."""
+    return next(iter(read_issues(db, issue_date, issue_date)), None)
+
+
+def read_issues(db: Database, first_date: date, last_date: date) -> list[Issue]:
+    """What `find_issue` gives for each day of the span that has anything, oldest first."""
+    rows = db.execute(
+        """
+        SELECT DISTINCT ON (issue_date) * FROM internal.issues WHERE issue_date BETWEEN ? AND ?
+        ORDER BY issue_date, kind = 'issued' DESC, batch_id DESC
+        """,
+        [first_date, last_date],
+    ).fetchall()
+    return [
+        replace(
+            issue,
+            kind=Kind(issue.kind),
+            made_at=issue.made_at.replace(tzinfo=IST),
+            notices=tuple(issue.notices),
+        )
+        for issue in (Issue(*row) for row in rows)
+    ]

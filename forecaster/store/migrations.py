@@ -1,0 +1,63 @@
+"""Numbered SQL migrations, applied to a copy so that a failure leaves the database untouched."""
+
+import shutil
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+
+from forecaster.errors import ForecasterError
+from forecaster.files import replacing
+from forecaster.store.connection import Database, connect, scalar
+
+
+def sql_files(folder: str) -> dict[str, str]:
+    """The SQL in a folder of the warehouse package, by file name without its ending, in order."""
+    entries = files("forecaster.warehouse").joinpath(folder).iterdir()
+    return {
+        entry.name.removesuffix(".sql"): entry.read_text(encoding="utf-8")
+        for entry in sorted(entries, key=lambda entry: entry.name)
+    }
+
+
+def migrate(path: Path, folder: str, *, finish: Callable[[Database], None] | None = None) -> bool:
+    """Create or upgrade a database that the caller has locked; say whether it changed."""
+    migrations = list(sql_files(folder).values())
+    version = stored_version(path) if path.exists() else 0
+    if version == len(migrations):
+        return False
+    if version > len(migrations):
+        raise ForecasterError(
+            f"{path} is in format {version}, from a newer release; this one knows formats up to "
+            f"{len(migrations)}. It was left untouched. Upgrade forecaster, or restore a backup."
+        )
+    if version:
+        with connect(path) as db:
+            db.execute("CHECKPOINT")
+        with replacing(path.with_name(f"{path.stem}.format-{version}.backup")) as backup:
+            shutil.copyfile(path, backup)
+    with replacing(path) as copy:
+        # A log left by a killed migration belongs to another copy, and would stop this one opening.
+        copy.with_name(f"{copy.name}.wal").unlink(missing_ok=True)
+        if version:
+            shutil.copyfile(path, copy)
+        with connect(copy) as db:
+            _apply(db, migrations, after_version=version)
+            if finish:
+                finish(db)
+            db.execute("CHECKPOINT")
+    return True
+
+
+def stored_version(path: Path) -> int:
+    with connect(path, read_only=True) as db:
+        if not scalar(db, "FROM duckdb_tables() SELECT 1 WHERE table_name = 'migrations'"):
+            raise ForecasterError(f"{path} was not made by forecaster. Move it out of the way.")
+        return int(scalar(db, "SELECT max(version) FROM internal.migrations"))
+
+
+def _apply(db: Database, migrations: list[str], *, after_version: int) -> None:
+    db.execute("CREATE SCHEMA IF NOT EXISTS internal")
+    db.execute("CREATE TABLE IF NOT EXISTS internal.migrations (version INTEGER NOT NULL)")
+    for version, script in enumerate(migrations[after_version:], start=after_version + 1):
+        db.execute(script)
+        db.execute("INSERT INTO internal.migrations VALUES (?)", [version])

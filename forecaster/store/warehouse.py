@@ -1,0 +1,110 @@
+"""The job's own database, which one process holds at a time, and the snapshot of it for readers."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
+
+from forecaster.domain.districts import districts
+from forecaster.errors import ForecasterError
+from forecaster.files import replacing
+from forecaster.home import Home
+from forecaster.store.connection import Database, connect
+from forecaster.store.migrations import migrate, sql_files
+
+
+class BusyError(ForecasterError):
+    """Another process holds the home."""
+
+
+@contextmanager
+def job_lock(home: Home, *, wait_seconds: float = 0) -> Iterator[None]:
+    """Be the one process that changes this home. The system frees the lock however we end."""
+    home.make_state_folder()
+    lock = FileLock(home.state / "job.lock", is_singleton=True)
+    try:
+        lock.acquire(timeout=wait_seconds)
+    except Timeout:
+        raise BusyError(
+            f"Another forecaster command is already running in {home.root}. "
+            "Nothing was changed; try again when it has finished."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def open_warehouse(home: Home, *, wait_seconds: float = 0) -> Iterator[Database]:
+    """The live database, made or upgraded if need be. What it gains is published on leaving."""
+    with job_lock(home, wait_seconds=wait_seconds):
+        if home.snapshot.exists() and not home.database.exists():
+            raise ForecasterError(
+                f"{home.database} is missing, and starting afresh would overwrite the history in "
+                f"{home.snapshot}. Copy that file to {home.database} to carry on from it."
+            )
+        migrate(home.database, "migrations/history", finish=_describe)
+        try:
+            with connect(home.database) as db:
+                yield db
+        except ForecasterError:
+            # Whatever was committed before the failure is whole, and analysts may as well have it.
+            with suppress(ForecasterError, OSError):
+                _publish(home)
+            raise
+        _publish(home)
+
+
+@contextmanager
+def open_snapshot(home: Home) -> Iterator[Database]:
+    """The last published state, read-only. It neither waits for the job nor blocks it."""
+    if not home.snapshot.exists():
+        raise ForecasterError(
+            f"There is no history in {home.root} yet. Load readings with `forecaster import` or "
+            "`forecaster fetch`, or name another home with --home."
+        )
+    with connect(home.snapshot, read_only=True) as db:
+        yield db
+
+
+def is_published(home: Home) -> bool:
+    """The snapshot carries the live file's modification time for as long as they are the same."""
+    return (
+        home.snapshot.exists()
+        and home.database.exists()
+        and not home.database.with_suffix(".duckdb.wal").exists()
+        and home.snapshot.stat().st_mtime_ns == home.database.stat().st_mtime_ns
+    )
+
+
+def _publish(home: Home) -> None:
+    """Copy the closed live file, which costs next to nothing however long the history is."""
+    if is_published(home):
+        return
+    # Closing folds the log into the file but hides a failure to do so; this shows one.
+    with connect(home.database) as db:
+        db.execute("CHECKPOINT")
+    live = home.database.stat()
+    with replacing(home.snapshot) as copy:
+        shutil.copyfile(home.database, copy)
+        os.utime(copy, ns=(live.st_atime_ns, live.st_mtime_ns))
+        copy.chmod(0o444)
+
+
+def _describe(db: Database) -> None:
+    """Renew what follows from the release alone: the district table and the views."""
+    from forecaster.domain.shares import district_areas_km2
+
+    db.execute("DELETE FROM internal.districts")
+    db.executemany(
+        "INSERT INTO internal.districts VALUES (?, ?, ?, ?, ?)",
+        [
+            (each.name, each.hindi_name, each.subdivision, each.division, round(area_km2))
+            for each, area_km2 in zip(districts(), district_areas_km2(), strict=True)
+        ],
+    )
+    for script in sql_files("views").values():
+        db.execute(script)

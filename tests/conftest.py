@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from forecaster.home import Home
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """IMD's records, which we may not redistribute. Tests that need them skip without them."""
+    default = Path(__file__).parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("FORECASTER_TEST_DATA", default))
+    if not folder.is_dir():
+        pytest.skip("the real records are not here; set FORECASTER_TEST_DATA")
+    return folder
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def cli(home):
+    """Run the command line as a process in the test's home, and check its exit status."""
+
+    def run(*arguments, status=0, env=None, **options):
+        result = subprocess.run(
+            [sys.executable, "-m", "forecaster", "--home", home.root, *map(str, arguments)],
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | (env or {}),
+            **options,
+        )
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    return run

@@ -1,0 +1,39 @@
+"""Simulated readings, stored or written as if IMD had supplied them."""
+
+from datetime import datetime
+
+import numpy as np
+
+from forecaster.domain.days import IST
+from forecaster.domain.grids import COARSE, regional_field
+from forecaster.domain.readings import GridReadings
+from forecaster.domain.shares import district_means
+from forecaster.domain.sources import Source
+from forecaster.sources.simulator import simulate
+from forecaster.store.readings import add_grid, changing_readings
+
+NOW = datetime(2026, 8, 1, 10, 0, tzinfo=IST)
+
+
+def grid_bytes(rain_mm):
+    """IMD's binary layout."""
+    return np.nan_to_num(rain_mm, nan=-999).astype("<f4").tobytes()
+
+
+def store_rain(db, first_date, rain_mm, *, source=Source.PROVISIONAL_GRID, name="rain.grd"):
+    """Store (days, rows, columns) of the 1 degree grid under any source."""
+    dates = np.datetime64(first_date) + np.arange(len(rain_mm))
+    grid = GridReadings(
+        source, dates, district_means(rain_mm, COARSE), regional_field(rain_mm, COARSE), ()
+    )
+    with changing_readings(db):
+        add_grid(db, "file", name, grid, digest=name, now=NOW)
+
+
+def store_weather(db, first_date, last_date, *, seed=0, source=Source.PROVISIONAL_GRID):
+    store_rain(db, first_date, simulate(first_date, last_date, seed=seed), source=source)
+
+
+def even_rain(*daily_mm):
+    """The same amount everywhere on each day."""
+    return np.tile(np.float32(daily_mm)[:, None, None], (1, *COARSE.shape))

@@ -1,0 +1,74 @@
+CREATE OR REPLACE VIEW district_rain AS
+SELECT district, rain_date, rain_mm, normal_mm, source
+FROM internal.district_figures
+WHERE replaced_in IS NULL;
+
+COMMENT ON VIEW district_rain IS 'One figure per district and rain day, from the best source that has one';
+COMMENT ON COLUMN district_rain.district IS 'IMD''s spelling, in title case';
+COMMENT ON COLUMN district_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
+COMMENT ON COLUMN district_rain.rain_mm IS 'District average; NULL if missing or set aside by a quality check';
+COMMENT ON COLUMN district_rain.normal_mm IS 'IMD''s daily normal where it supplied one, else a smooth curve through its monthly normals';
+COMMENT ON COLUMN district_rain.source IS 'Best first: gauges, imd_district, imd_grid_final, imd_grid_provisional, imd_grid_1deg; simulated in the demo';
+
+CREATE OR REPLACE VIEW district_readings AS
+SELECT
+    district, rain_date, rain_mm, readings.source,
+    name AS file, stored_at, withdrawn_in IS NOT NULL AS is_withdrawn
+FROM internal.district_readings AS readings
+JOIN internal.batches USING (batch_id);
+
+COMMENT ON VIEW district_readings IS 'Every district figure ever received, corrected and outranked ones included';
+COMMENT ON COLUMN district_readings.district IS 'IMD''s spelling, in title case';
+COMMENT ON COLUMN district_readings.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
+COMMENT ON COLUMN district_readings.rain_mm IS 'District average; NULL if missing or set aside';
+COMMENT ON COLUMN district_readings.source IS 'As in district_rain';
+COMMENT ON COLUMN district_readings.file IS 'The file or download that brought it';
+COMMENT ON COLUMN district_readings.stored_at IS 'When it was stored, IST; within a source the newest wins';
+COMMENT ON COLUMN district_readings.is_withdrawn IS 'The file was withdrawn, so the figure no longer counts';
+
+CREATE OR REPLACE VIEW imports AS
+SELECT
+    batch_id AS import_id, name AS file, source, first_date, last_date, stored_at,
+    withdrawn_in IS NOT NULL AS is_withdrawn
+FROM internal.batches
+WHERE kind IN ('file', 'fetch');
+
+COMMENT ON VIEW imports IS 'Every file and download that brought readings';
+COMMENT ON COLUMN imports.import_id IS 'Rises with each change to the warehouse';
+COMMENT ON COLUMN imports.file IS 'The file''s name, without its folder';
+COMMENT ON COLUMN imports.source IS 'As in district_rain';
+COMMENT ON COLUMN imports.first_date IS 'Its earliest rain day';
+COMMENT ON COLUMN imports.last_date IS 'Its latest rain day';
+COMMENT ON COLUMN imports.stored_at IS 'When it was stored, IST';
+COMMENT ON COLUMN imports.is_withdrawn IS 'Its readings no longer count';
+
+CREATE OR REPLACE VIEW quality_findings AS
+SELECT name AS file, first_date, last_date, rule, detail
+FROM internal.findings
+JOIN internal.batches USING (batch_id)
+WHERE withdrawn_in IS NULL;
+
+COMMENT ON VIEW quality_findings IS 'Years and cells that the quality checks set aside';
+COMMENT ON COLUMN quality_findings.file IS 'The file that failed the check';
+COMMENT ON COLUMN quality_findings.first_date IS 'The file''s earliest rain day';
+COMMENT ON COLUMN quality_findings.last_date IS 'The file''s latest rain day';
+COMMENT ON COLUMN quality_findings.rule IS 'The check';
+COMMENT ON COLUMN quality_findings.detail IS 'What was found, in words';
+
+CREATE OR REPLACE VIEW districts AS
+FROM internal.districts;
+
+COMMENT ON VIEW districts IS 'The districts; weight by area_km2 for regional averages';
+COMMENT ON COLUMN districts.district IS 'IMD''s spelling, in title case';
+COMMENT ON COLUMN districts.hindi_name IS 'The name in Devanagari';
+COMMENT ON COLUMN districts.subdivision IS 'IMD''s subdivision: East or West';
+COMMENT ON COLUMN districts.division IS 'The administrative division';
+COMMENT ON COLUMN districts.area_km2 IS 'Area, measured from the boundaries';
+
+CREATE OR REPLACE VIEW snapshot_info AS
+SELECT max(stored_at) AS changed_at, (SELECT max(version) FROM internal.migrations) AS format_version
+FROM internal.batches;
+
+COMMENT ON VIEW snapshot_info IS 'How fresh the snapshot that you have open is';
+COMMENT ON COLUMN snapshot_info.changed_at IS 'The time of its newest change, IST; reconnect to see a later one';
+COMMENT ON COLUMN snapshot_info.format_version IS 'The number of its last migration';

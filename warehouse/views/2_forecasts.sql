@@ -1,0 +1,91 @@
+CREATE OR REPLACE VIEW forecast_history AS
+SELECT
+    forecasts.* EXCLUDE (batch_id, replaced_in),
+    district_rain.rain_mm AS observed_mm,
+    kind = 'hindcast' OR revision = latest.last_revision AS is_latest
+FROM internal.forecasts
+LEFT JOIN district_rain
+    ON district_rain.district = forecasts.district AND rain_date = target_date
+LEFT JOIN (
+    SELECT issue_date, max(revision) AS last_revision
+    FROM internal.issues WHERE kind = 'issued' GROUP BY issue_date
+) AS latest USING (issue_date)
+WHERE replaced_in IS NULL;
+
+COMMENT ON VIEW forecast_history IS 'Every forecast of every model, beside what fell';
+COMMENT ON COLUMN forecast_history.district IS 'IMD''s spelling, in title case';
+COMMENT ON COLUMN forecast_history.issue_date IS 'The day on which it was made, or for a hindcast would have been';
+COMMENT ON COLUMN forecast_history.target_date IS 'The rain day forecast: the 24 hours that end at 08:30 IST on this date';
+COMMENT ON COLUMN forecast_history.lead_days IS 'Target date minus issue date: 1 is the headline, 2 the outlook';
+COMMENT ON COLUMN forecast_history.model IS 'dwrpm-regional, dwrpm, a rival of the paper or a baseline';
+COMMENT ON COLUMN forecast_history.model_version IS 'The exact weights';
+COMMENT ON COLUMN forecast_history.kind IS 'issued: made on its issue date and never changed; hindcast: made afterwards';
+COMMENT ON COLUMN forecast_history.revision IS '1, and one more for each reissue';
+COMMENT ON COLUMN forecast_history.is_official IS 'The model that the reports lead with';
+COMMENT ON COLUMN forecast_history.delay_days IS 'Issued: the age of the district''s newest reading, NULL if it had none; hindcast: the days of readings withheld';
+COMMENT ON COLUMN forecast_history.newest_reading_date IS 'The district''s newest reading that the forecast saw';
+COMMENT ON COLUMN forecast_history.is_climatological IS 'The readings were too old, so this is the climatological forecast';
+COMMENT ON COLUMN forecast_history.in_training IS 'The model learnt from the target date, so its error there flatters it';
+COMMENT ON COLUMN forecast_history.forecast_mm IS 'Expected district average';
+COMMENT ON COLUMN forecast_history.median_mm IS 'Median; NULL for models that give no distribution';
+COMMENT ON COLUMN forecast_history.low_mm IS 'One chance in ten of less';
+COMMENT ON COLUMN forecast_history.high_mm IS 'One chance in ten of more';
+COMMENT ON COLUMN forecast_history.p_rainy IS 'Chance, 0 to 1, of a district average of at least 2.5 mm';
+COMMENT ON COLUMN forecast_history.p_moderate IS 'Chance of at least 15.6 mm';
+COMMENT ON COLUMN forecast_history.p_heavy IS 'Chance of at least 64.5 mm';
+COMMENT ON COLUMN forecast_history.intensity IS 'The IMD class that the forecast names';
+COMMENT ON COLUMN forecast_history.observed_mm IS 'What fell, as now known; NULL if missing or yet to come';
+COMMENT ON COLUMN forecast_history.is_latest IS 'False once a reissue has followed it; score only the latest';
+
+CREATE OR REPLACE VIEW rolling_accuracy AS
+WITH errors AS (
+    SELECT
+        district, model, kind, lead_days,
+        CASE WHEN kind = 'hindcast' THEN delay_days END AS delay_days,
+        target_date,
+        forecast_mm - observed_mm AS error_mm
+    FROM forecast_history
+    WHERE is_latest
+)
+SELECT
+    district, model, kind, lead_days, delay_days, target_date, window_days,
+    count(error_mm) OVER recent AS n,
+    sqrt(avg(error_mm * error_mm) OVER recent) AS rmse_mm,
+    avg(abs(error_mm)) OVER recent AS mae_mm,
+    avg(error_mm) OVER recent AS bias_mm
+FROM errors, (VALUES (7), (30), (90)) AS windows (window_days)
+WINDOW recent AS (
+    PARTITION BY district, model, kind, lead_days, delay_days, window_days
+    ORDER BY target_date - DATE '1900-01-01'
+    RANGE BETWEEN window_days - 1 PRECEDING AND CURRENT ROW
+);
+
+COMMENT ON VIEW rolling_accuracy IS 'Pooled errors over the 7, 30 and 90 days that end on each target date';
+COMMENT ON COLUMN rolling_accuracy.district IS 'To pool districts, use sqrt(sum(n * rmse_mm ** 2) / sum(n)), never an average of RMSEs';
+COMMENT ON COLUMN rolling_accuracy.model IS 'As in forecast_history';
+COMMENT ON COLUMN rolling_accuracy.kind IS 'issued or hindcast; the two are never pooled';
+COMMENT ON COLUMN rolling_accuracy.lead_days IS '1 or 2; leads are never pooled';
+COMMENT ON COLUMN rolling_accuracy.delay_days IS 'The delay of hindcasts; NULL for issued forecasts, which count whatever their delay';
+COMMENT ON COLUMN rolling_accuracy.target_date IS 'The window''s last day';
+COMMENT ON COLUMN rolling_accuracy.window_days IS '7, 30 or 90 calendar days';
+COMMENT ON COLUMN rolling_accuracy.n IS 'Days in the window with both a forecast and a reading';
+COMMENT ON COLUMN rolling_accuracy.rmse_mm IS 'Root mean squared error; NULL when n is 0';
+COMMENT ON COLUMN rolling_accuracy.mae_mm IS 'Mean absolute error';
+COMMENT ON COLUMN rolling_accuracy.bias_mm IS 'Mean of forecast minus observed: positive is too wet';
+
+CREATE OR REPLACE VIEW backtest_scores AS
+SELECT * EXCLUDE (batch_id, replaced_in)
+FROM internal.scores
+WHERE replaced_in IS NULL;
+
+COMMENT ON VIEW backtest_scores IS 'The scorecards of backtests, one number a row';
+COMMENT ON COLUMN backtest_scores.level IS 'district or gauge';
+COMMENT ON COLUMN backtest_scores.first_date IS 'The backtest''s first target date';
+COMMENT ON COLUMN backtest_scores.last_date IS 'Its last target date';
+COMMENT ON COLUMN backtest_scores.delay_days IS 'The days of readings withheld';
+COMMENT ON COLUMN backtest_scores.model IS 'As in forecast_history';
+COMMENT ON COLUMN backtest_scores.model_version IS 'The exact weights';
+COMMENT ON COLUMN backtest_scores.lead_days IS '1 or 2';
+COMMENT ON COLUMN backtest_scores.scope IS 'overall, monsoon, a district, an event such as ''2.5 mm'', or a reliability bin such as ''2.5 mm, 20-40%''';
+COMMENT ON COLUMN backtest_scores.measure IS 'The score''s name, such as n, rmse_mm, skill, pod or brier_skill';
+COMMENT ON COLUMN backtest_scores.value IS 'NULL where the score is undefined, as with no events';

@@ -45,3 +45,25 @@ def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     from rich.progress import track
 
     return track(items, description, console=Console(stderr=True))
+
+
+def print_table(
+    headings: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    *,
+    missing: str = "NULL",
+    decimals: int | None = None,
+) -> None:
+    """Aligned columns that are never cut or wrapped. Text stays text, whatever it looks like."""
+    from tabulate import tabulate
+
+    is_text = [any(isinstance(row[column], str) for row in rows) for column in range(len(headings))]
+    print(
+        tabulate(
+            rows,
+            headings,
+            missingval=missing,
+            floatfmt="g" if decimals is None else f".{decimals}f",
+            disable_numparse=[column for column, text in enumerate(is_text) if text],
+        )
+    )

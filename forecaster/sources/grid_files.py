@@ -67,9 +67,9 @@ def _dates_in_name(name: str) -> Dates:
             with suppress(ValueError):
                 if year > 1900:
                     return np.array([date(year, month, day)], "datetime64[D]")
-    if years := set(re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", name)):
-        if len(years) == 1:
-            return year_dates(int(years.pop()))
+    years = set(re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", name))
+    if len(years) == 1:
+        return year_dates(int(years.pop()))
     raise ForecasterError(
         "a .grd file holds no dates, and this name gives no one year or day. Name it as IMD does: "
         "Rainfall_ind2017_rfp25.grd for a year, rain_ind0.25_17_07_24.grd for 24 July 2017."
@@ -102,7 +102,7 @@ def _read_netcdf(content: bytes, *, today: date) -> GridReadings:
 
 
 def _declared_hdf5_size(content: bytes) -> str:
-    """A NetCDF-4 file states its own length, at a place that depends on its superblock's version."""
+    """A NetCDF-4 file states its own length, at a place that depends on its version."""
     if not content.startswith(b"\x89HDF") or len(content) < 48:
         return "expected a NetCDF header, "
     start = 40 if content[8] == 0 else 28

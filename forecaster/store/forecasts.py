@@ -4,6 +4,8 @@ from datetime import date
 
 import pandas as pd
 
+from forecaster.domain.days import LEAD_DAYS
+from forecaster.domain.issues import Issue
 from forecaster.store.batches import LATEST, STANDING, revise
 from forecaster.store.connection import Database
 
@@ -31,9 +33,7 @@ AS_STORED = """
 """
 
 
-def add_issued(
-    db: Database, made: pd.DataFrame, *, batch_id: int, revision: int, official_model: str
-) -> None:
+def add_issued(db: Database, made: pd.DataFrame, issue: Issue) -> None:
     db.execute(
         f"""
         INSERT INTO internal.forecasts BY NAME
@@ -42,14 +42,14 @@ def add_issued(
             issue_date - newest_reading_date AS delay_days
         FROM ({AS_STORED})
         """,
-        {"revision": revision, "batch_id": batch_id, "official_model": official_model},
+        {name: getattr(issue, name) for name in ("revision", "batch_id", "official_model")},
     )
 
 
 def put_hindcasts(
     db: Database, made: pd.DataFrame, *, batch_id: int, delay_days: int, official_model: str
-) -> int:
-    """Store hindcasts in place of any with the same identity. Returns the rows changed."""
+) -> None:
+    """Store hindcasts in place of any with the same identity."""
     db.register("made", made)
     # The other models' hindcasts of those days are kept, but only one model can be official.
     same_days = """
@@ -57,7 +57,7 @@ def put_hindcasts(
         AND (issue_date, lead_days) IN (SELECT (issue_date::DATE, lead_days::INTEGER) FROM made)
         AND issue_date BETWEEN $first_date AND $last_date
     """
-    changed = revise(
+    revise(
         db,
         "internal.forecasts",
         f"""
@@ -77,7 +77,6 @@ def put_hindcasts(
         batch_id=batch_id,
     )
     db.unregister("made")
-    return changed
 
 
 def read_forecasts(
@@ -95,3 +94,24 @@ def read_forecasts(
         """,
         {"first_date": first_date, "last_date": last_date, "as_of": as_of},
     ).df()
+
+
+def covered_issue_dates(db: Database, first_date: date, last_date: date, issue: Issue) -> set[date]:
+    """The days that were issued, or that this issue's model has hindcast at its usual delay."""
+    rows = db.execute(
+        """
+        SELECT issue_date FROM internal.forecasts
+        WHERE issue_date BETWEEN ? AND ? AND replaced_in IS NULL AND is_official
+            AND (kind = 'issued' OR (model = ? AND model_version = ? AND delay_days = ?))
+        GROUP BY issue_date HAVING count(DISTINCT lead_days) = ?
+        """,
+        [
+            first_date,
+            last_date,
+            issue.official_model,
+            issue.model_version,
+            issue.usual_delay_days,
+            len(LEAD_DAYS),
+        ],
+    ).fetchall()
+    return {issue_date for (issue_date,) in rows}

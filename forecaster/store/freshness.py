@@ -3,7 +3,7 @@
 from datetime import date
 
 from forecaster.domain.sources import Source
-from forecaster.store.connection import Database
+from forecaster.store.connection import Database, scalar
 
 
 def reading_span(db: Database, *, until: date = date.max) -> tuple[date, date] | None:
@@ -27,3 +27,14 @@ def newest_by_source(db: Database) -> dict[Source, date]:
         """
     ).fetchall()
     return {Source(source): rain_date for source, rain_date in rows}
+
+
+def districts_read_since(db: Database, first_date: date) -> int:
+    query = """
+        SELECT count(DISTINCT district) FROM district_rain WHERE rain_date >= ? AND rain_mm NOT NULL
+    """
+    return int(scalar(db, query, [first_date]))
+
+
+def is_simulated(db: Database) -> bool:
+    return bool(scalar(db, "SELECT 1 FROM imports WHERE source = ?", [Source.SIMULATED]))

@@ -1,0 +1,140 @@
+"""The backtest command, and its scorecards as text."""
+
+from collections.abc import Sequence
+from datetime import date
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from forecaster.cli.terminal import date_option, home_of, print_table, warn
+from forecaster.domain.days import MAX_DELAY_DAYS, USUAL_DELAY_DAYS, ist_now
+
+if TYPE_CHECKING:
+    from forecaster.verification.scorecard import AmountScores, Evaluation, Scorecard
+
+commands = typer.Typer()
+
+
+class Level(StrEnum):
+    DISTRICT = "district"
+    GAUGE = "gauge"
+
+
+@commands.command()
+def backtest(
+    context: typer.Context,
+    first_date: Annotated[date, date_option("--from", "The first target date.")],
+    last_date: Annotated[date, date_option("--to", "The last target date.")],
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model", metavar="NAME", help="Repeat for several; by default the daily ones."
+        ),
+    ] = None,
+    delay: Annotated[
+        int, typer.Option(min=0, max=MAX_DELAY_DAYS, help="The age in days of the newest reading.")
+    ] = USUAL_DELAY_DAYS,
+    level: Annotated[
+        Level, typer.Option(help="Forecast districts or single gauges.")
+    ] = Level.DISTRICT,
+    state_only: Annotated[
+        bool, typer.Option("--state-only", help="Hide all readings from outside the state.")
+    ] = False,
+) -> None:
+    """Hindcast past days, and print, store and draw the scores."""
+    from forecaster.config import load_config
+    from forecaster.jobs.backtesting import Backtest, run_backtest
+    from forecaster.report.evaluation import write_evaluation
+    from forecaster.store.warehouse import open_warehouse
+
+    home = home_of(context)
+    config = load_config(home.config_file)
+    request = Backtest(first_date, last_date, models or [], delay, level.value, state_only)
+    with open_warehouse(home) as db:
+        evaluation = run_backtest(db, home, config, request, now=ist_now())
+    _print_scores(evaluation)
+    name = f"{first_date}_{last_date}_{level}_delay-{delay}{'_state-only' * state_only}"
+    path = write_evaluation(evaluation, home.reports / "backtests" / name, home.templates)
+    print(f"\nEvaluation: {path}")
+
+
+def _print_scores(evaluation: "Evaluation") -> None:
+    cards = evaluation.scorecards
+    headline = [card for card in cards if card.hindcasts.lead_days == 1]
+    print(
+        f"{'SIMULATED readings. ' * evaluation.is_simulated}Hindcasts for {evaluation.first_date} to "
+        f"{evaluation.last_date} by {evaluation.level}, delay {evaluation.delay_days}. "
+        "Errors are in mm; skill is 1 - MSE / MSE of climatology."
+    )
+    for title, scores in (
+        ("All days", [card.overall for card in cards]),
+        ("Monsoon", [card.monsoon for card in cards]),
+    ):
+        labels = [(card.hindcasts.model, card.hindcasts.lead_days) for card in cards]
+        _print_amounts(title, ("model", "lead"), labels, scores)
+    first = headline[0]
+    _print_amounts(
+        f"{first.hindcasts.model} by district, lead 1 (the others are in backtest_scores)",
+        ("district",),
+        [(district,) for district in first.by_district],
+        list(first.by_district.values()),
+    )
+    _print_events(headline)
+    if seen := [card.hindcasts.model for card in headline if card.hindcasts.in_training]:
+        warn(f"{', '.join(seen)} learnt from some of these days, which flatters the scores.")
+
+
+def _print_amounts(
+    title: str,
+    headings: Sequence[str],
+    labels: Sequence[Sequence[object]],
+    scores: Sequence["AmountScores"],
+) -> None:
+    print(f"\n{title}")
+    print_table(
+        [*headings, "n", "RMSE", "MAE", "bias", "skill", "95% from", "to", "MAE of median"],
+        [
+            [
+                *label,
+                each.errors.n,
+                *(each.errors.rmse_mm, each.errors.mae_mm, each.errors.bias_mm),
+                each.skill,
+                *(each.skill_interval or (None, None)),
+                each.median_mae_mm,
+            ]
+            for label, each in zip(labels, scores, strict=True)
+        ],
+        missing="-",
+        decimals=3,
+    )
+
+
+def _print_events(cards: Sequence["Scorecard"]) -> None:
+    events = [(card.hindcasts.model, event) for card in cards for event in card.events]
+    print("\nEvents, lead 1")
+    print_table(
+        ["model", "from", "events", "POD", "FAR", "CSI", "ETS", "Brier skill"],
+        [
+            [
+                model,
+                f"{event.threshold_mm} mm",
+                (counts := event.contingency).hits + counts.misses,
+                *(counts.pod, counts.far, counts.csi, counts.ets, event.brier_skill),
+            ]
+            for model, event in events
+        ],
+        missing="-",
+        decimals=3,
+    )
+    print("\nReliability, lead 1")
+    print_table(
+        ["model", "from", "n", "said", "happened"],
+        [
+            [model, f"{event.threshold_mm} mm", each.n, each.said, each.happened]
+            for model, event in events
+            for each in event.reliability
+            if each.n
+        ],
+        decimals=3,
+    )

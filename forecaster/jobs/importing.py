@@ -1,13 +1,13 @@
 """Loading files of readings into the warehouse. One bad file does not stop the others."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from forecaster.domain.days import ist_date
 from forecaster.domain.readings import GridReadings
 from forecaster.errors import ForecasterError
+from forecaster.jobs.import_summary import ImportSummary
 from forecaster.sources.grid_files import GRID_SUFFIXES, read_grid_file
 from forecaster.sources.input_files import InputFile
 from forecaster.store.batches import stored_digests
@@ -15,15 +15,13 @@ from forecaster.store.connection import Database
 from forecaster.store.readings import add_grid, changing_readings
 
 
-@dataclass
-class ImportSummary:
-    stored: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)
-    findings: list[str] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)
-
-
-def import_files(db: Database, files: Iterable[InputFile], *, now: datetime) -> ImportSummary:
+def import_files(
+    db: Database,
+    files: Iterable[InputFile],
+    *,
+    now: datetime,
+    before_commit: Callable[[], None] = lambda: None,
+) -> ImportSummary:
     summary = ImportSummary()
     with changing_readings(db):
         known = stored_digests(db)
@@ -43,6 +41,7 @@ def import_files(db: Database, files: Iterable[InputFile], *, now: datetime) -> 
             known.add(digest)
             summary.stored.append(file.label)
             summary.findings += [f"{file.name}: {finding.detail}" for finding in grid.findings]
+        before_commit()
     return summary
 
 

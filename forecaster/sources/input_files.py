@@ -1,16 +1,20 @@
 """Finding the files behind the paths that a user names: loose, in folders or zipped."""
 
+import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
 
 from forecaster.errors import ForecasterError
 
-# A year of the 0.25 degree grid is 25 MB and the whole archive 3.2 GB.
-MAX_FILE_BYTES = 2 * 10**9
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab")
+TABLE_SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+
+# The 0.25 degree grid is 25 MB a year and 3.2 GB in all; 61 years of 158 gauges are 170 MB.
+MAX_FILE_BYTES = 3 * 10**9
 MAX_UNPACKED_BYTES = 10 * 10**9
 MAX_ARCHIVE_FILES = 100_000
 
@@ -32,12 +36,26 @@ class InputFile:
 def find_files(paths: Iterable[Path]) -> Iterator[InputFile]:
     """Each path in the order given, and a folder's or archive's files by name."""
     for path in paths:
-        if path.is_dir():
-            yield from find_files(each for each in sorted(path.iterdir()) if _is_visible(each.name))
+        if path.is_dir() and os.access(path, os.R_OK | os.X_OK):
+            yield from find_files(files_under(path))
         elif path.suffix.lower() == ".zip":
             yield from _members(path)
         else:
             yield InputFile(path.name, str(path), partial(_read_file, path))
+
+
+def files_under(folder: Path, *, except_folders: Collection[str] = ()) -> list[Path]:
+    """The files at any depth, by name. Links to folders are not followed, as they can loop."""
+    found = []
+    for path in sorted(folder.iterdir()) if folder.is_dir() else []:
+        if not _is_visible(path.name):
+            continue
+        if path.is_file():
+            found.append(path)
+        elif path.is_dir() and not path.is_symlink() and path.name not in except_folders:
+            # A folder that is closed to us is listed itself, to be refused by name.
+            found += files_under(path) if os.access(path, os.R_OK | os.X_OK) else [path]
+    return found
 
 
 def _is_visible(name: str) -> bool:
@@ -47,7 +65,7 @@ def _is_visible(name: str) -> bool:
 
 def _read_file(path: Path) -> bytes:
     try:
-        _check_size(str(path), path.stat().st_size, MAX_FILE_BYTES)
+        check_size(str(path), path.stat().st_size, MAX_FILE_BYTES)
         return path.read_bytes()
     except OSError as error:
         raise ForecasterError(f"Cannot read {path}: {error.strerror}.") from None
@@ -77,13 +95,13 @@ def _open_archive(path: Path) -> zipfile.ZipFile:
     members = archive.infolist()
     if len(members) > MAX_ARCHIVE_FILES:
         raise ForecasterError(f"{path} holds more than {MAX_ARCHIVE_FILES:,} files. Split it.")
-    _check_size(f"{path}, unpacked,", sum(each.file_size for each in members), MAX_UNPACKED_BYTES)
+    check_size(f"{path}, unpacked,", sum(each.file_size for each in members), MAX_UNPACKED_BYTES)
     return archive
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     label = f"{member.filename} in {archive.filename}"
-    _check_size(label, member.file_size, MAX_FILE_BYTES)
+    check_size(label, member.file_size, MAX_FILE_BYTES)
     try:
         with archive.open(member) as stream:
             # Asking for the declared size bounds what a false header can make us unpack.
@@ -96,7 +114,7 @@ def _refuse(error: ForecasterError) -> bytes:
     raise error
 
 
-def _check_size(label: str, size_bytes: int, limit_bytes: int) -> None:
+def check_size(label: str, size_bytes: int, limit_bytes: int) -> None:
     if size_bytes > limit_bytes:
         raise ForecasterError(
             f"{label} is {size_bytes:,} bytes, past the limit of {limit_bytes:,}. Split it."

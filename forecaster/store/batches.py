@@ -7,7 +7,7 @@ from typing import Literal
 from forecaster.domain.sources import Source
 from forecaster.store.connection import Database, scalar, timestamp
 
-BatchKind = Literal["file", "fetch", "withdrawal", "forecasts"]
+BatchKind = Literal["file", "fetch", "check", "withdrawal", "gauges", "forecasts"]
 
 # As `as_of`, a batch later than any: the present state.
 LATEST = 2**31 - 1

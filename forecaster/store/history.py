@@ -8,7 +8,7 @@ import pandas as pd
 from forecaster.domain.districts import district_names
 from forecaster.domain.history import History, district_places
 from forecaster.domain.shares import spread_over_field
-from forecaster.domain.sources import Source
+from forecaster.domain.sources import GRIDLESS_SOURCES, Source
 from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database
 from forecaster.store.field import read_field
@@ -43,7 +43,7 @@ def read_history(db: Database, first_date: date, last_date: date) -> History:
             last_date,
             district_names(),
             Source.COARSE_GRID,
-            [Source.GAUGES, Source.DISTRICT_TABLE],
+            list(GRIDLESS_SOURCES),
         ],
     ).fetchnumpy()
     shape = ((last_date - first_date).days + 1, len(district_names()))

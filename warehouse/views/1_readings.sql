@@ -8,7 +8,7 @@ COMMENT ON COLUMN district_rain.district IS 'IMD''s spelling, in title case';
 COMMENT ON COLUMN district_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN district_rain.rain_mm IS 'District average; NULL if missing or set aside by a quality check';
 COMMENT ON COLUMN district_rain.normal_mm IS 'IMD''s daily normal where it supplied one, else a smooth curve through its monthly normals';
-COMMENT ON COLUMN district_rain.source IS 'Best first: gauges, imd_district, imd_grid_final, imd_grid_provisional, imd_grid_1deg; simulated in the demo';
+COMMENT ON COLUMN district_rain.source IS 'Best first: gauges, imd_district, imd_grid_final, imd_grid_provisional, office_district, imd_grid_1deg, gauges_few; simulated in the demo';
 
 CREATE OR REPLACE VIEW district_readings AS
 SELECT

@@ -1,0 +1,155 @@
+"""The inbox: files dropped there are imported, then moved to imported/ or refused/ with a receipt.
+
+A file moves only after its readings are committed, and importing it twice changes nothing, so a
+pull can be killed at any point. Quick: with nothing waiting, it loads no array library.
+"""
+
+import fcntl
+import itertools
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from forecaster.domain.days import ist_date
+from forecaster.files import replacing
+from forecaster.home import Home
+from forecaster.jobs.import_summary import ImportSummary
+from forecaster.sources.input_files import TEXT_SUFFIXES, files_under, find_files
+from forecaster.store.connection import Database
+
+IMPORTED = "imported"
+REFUSED = "refused"
+RECEIPT_SUFFIX = ".receipt"
+# What browsers and transfer programs call a file until they have all of it.
+UNFINISHED_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp")
+QUIET_SECONDS = 1.5
+# Text that stops in mid-line is more likely a stalled copy, so it must lie still for longer.
+MID_LINE_QUIET_SECONDS = 5
+
+
+class StillChangingError(Exception):
+    """Abandons the transaction of a file that is still being written."""
+
+
+def has_waiting_files(home: Home) -> bool:
+    return bool(_waiting(home) or _grown_since_filed(home))
+
+
+def pull_inbox(db: Database, home: Home, *, now: datetime) -> ImportSummary:
+    """Import the waiting files, oldest first, so that a correction wins."""
+    summary = ImportSummary()
+    for path in _grown_since_filed(home):
+        path.rename(_free_path(home.inbox, path.name))
+        _receipt_of(path).unlink()
+    seen = {path: state for path in _waiting(home) if (state := _state_of(path))}
+    if seen:
+        time.sleep(max(_seconds_to_watch(path, state) for path, state in seen.items()))
+    for path in sorted(seen, key=seen.__getitem__):
+        try:
+            summary.add(_take(db, home, path, seen[path], now=now))
+        except OSError as error:
+            summary.refusals.append(
+                f"{path} stays in the inbox: {error.strerror}. Check the permissions there."
+            )
+    return summary
+
+
+def _take(
+    db: Database, home: Home, path: Path, state: tuple[int, int], *, now: datetime
+) -> ImportSummary:
+    from forecaster.jobs.importing import import_files
+
+    def check_still() -> None:
+        if _state_of(path) != state or _is_open_for_writing(path):
+            raise StillChangingError
+
+    try:
+        check_still()
+        summary = import_files(db, find_files([path]), now=now, before_commit=check_still)
+    except StillChangingError:
+        return ImportSummary(
+            refusals=[f"{path} is still being written; the next run will take it."]
+        )
+    outcome = IMPORTED if summary.stored or summary.unchanged else REFUSED
+    filed = _free_path(home.inbox / outcome / str(ist_date(now)), path.name)
+    lines = [f"{state[1]} bytes read", *summary.understood, *summary.findings, *summary.problems]
+    with replacing(_receipt_of(filed)) as receipt:
+        receipt.write_text("\n".join(lines) + "\n", encoding="utf-8", errors="replace")
+    path.rename(filed)
+    if outcome == REFUSED:
+        summary.refusals.append(f"{path.name} is kept as {filed}.")
+    return summary
+
+
+def _waiting(home: Home) -> list[Path]:
+    return [
+        path
+        for path in files_under(home.inbox, except_folders=(IMPORTED, REFUSED))
+        if path.suffix.lower() not in UNFINISHED_SUFFIXES
+    ]
+
+
+def _grown_since_filed(home: Home) -> list[Path]:
+    """A copy that stalled unseen carries on into the file where it now lies."""
+    grown = []
+    for outcome in (IMPORTED, REFUSED):
+        for day in sorted((home.inbox / outcome).glob("????-??-??"))[-2:]:
+            for receipt in day.rglob(f"*{RECEIPT_SUFFIX}"):
+                path = receipt.with_suffix("")
+                with suppress(OSError, ValueError):
+                    if path.stat().st_size > int(receipt.read_bytes().partition(b" ")[0]):
+                        grown.append(path)
+    return grown
+
+
+def _state_of(path: Path) -> tuple[int, int] | None:
+    """The time of its last change and its size, or None if it has gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _seconds_to_watch(path: Path, state: tuple[int, int]) -> float:
+    """How much longer a file must stay as it is to count as complete."""
+    changed_ns, size_bytes = state
+    quiet_seconds = QUIET_SECONDS
+    if path.suffix.lower() in TEXT_SUFFIXES:
+        with suppress(OSError), path.open("rb") as file:
+            file.seek(max(size_bytes - 2, 0))
+            if not file.read(2).rstrip(b"\0").endswith((b"\n", b"\r")):
+                quiet_seconds = MID_LINE_QUIET_SECONDS
+    # File times come from the system's clock, whatever day the run is told that it is.
+    age_seconds = max(time.time() - changed_ns / 1e9, 0)
+    return max(quiet_seconds - age_seconds, 0)
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file. It tells only the file's owner and root."""
+    if sys.platform != "linux":
+        return False
+    try:
+        with path.open("rb") as file:
+            # A writer who arrives during the lease signals us, by default fatally.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _free_path(folder: Path, name: str) -> Path:
+    """Namesakes go into numbered folders, because a grid's name holds its date."""
+    folders = (folder / str(number) if number > 1 else folder for number in itertools.count(1))
+    path = next(each / name for each in folders if not os.path.lexists(each / name))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _receipt_of(path: Path) -> Path:
+    return path.with_name(path.name + RECEIPT_SUFFIX)

@@ -12,23 +12,18 @@ from pydantic import (
     Field,
     HttpUrl,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
-from forecaster.domain.districts import find_district, nearest_district
+from forecaster.domain.districts import known_district
 from forecaster.errors import ForecasterError
 
 PASSWORD_VARIABLE = "FORECASTER_SMTP_PASSWORD"
 
 
-def _known_district(name: str) -> str:
-    if district := find_district(name):
-        return district.name
-    raise ValueError(f"{name!r} is not a district; did you mean {nearest_district(name).name!r}?")
-
-
-def _plain_address(text: str) -> str:
+def plain_address(text: str) -> str:
     from email.headerregistry import Address as Mailbox
 
     try:
@@ -40,8 +35,8 @@ def _plain_address(text: str) -> str:
     return mailbox.addr_spec
 
 
-DistrictName = Annotated[str, AfterValidator(_known_district)]
-Address = Annotated[str, AfterValidator(_plain_address)]
+DistrictName = Annotated[str, AfterValidator(lambda name: known_district(name).name)]
+Address = Annotated[str, AfterValidator(plain_address)]
 
 
 class Section(BaseModel):
@@ -110,6 +105,23 @@ class Mail(Section):
     operator: Address | None = None
     recipients: tuple[Recipient, ...] = ()
 
+    @field_validator("ca_file")
+    @classmethod
+    def _is_beside_config(cls, path: Path, info: ValidationInfo) -> Path:
+        return Path(info.context or "", path.expanduser())
+
+    @property
+    def districts_by_address(self) -> dict[str, list[str]]:
+        """An address that is listed twice still gets one message, with all its districts."""
+        spelling: dict[str, str] = {}
+        districts: dict[str, list[str]] = {}
+        for recipient in self.recipients:
+            address = spelling.setdefault(recipient.address.lower(), recipient.address)
+            districts[address] = list(
+                dict.fromkeys([*districts.get(address, []), *recipient.districts])
+            )
+        return districts
+
 
 class Config(Section):
     sources: Sources = Sources()
@@ -124,7 +136,8 @@ def load_config(path: Path) -> Config:
     if not path.exists():
         return Config()
     try:
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Config.model_validate(settings, context=path.parent)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise ForecasterError(f"{path} is not TOML saved as UTF-8: {error}.") from None
     except ValidationError as error:

@@ -1,12 +1,13 @@
 """The command line. Each command imports what it needs in its body, so that all start quickly."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from forecaster.cli import readings
+from forecaster.cli import daily, desk, evaluation, mail, query, readings
 from forecaster.cli.terminal import complain
 from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.home import Home
@@ -20,7 +21,7 @@ app = typer.Typer(
     # A traceback that showed local variables could show the mail password.
     pretty_exceptions_enable=False,
 )
-for group in (readings,):
+for group in (daily, desk, readings, query, evaluation, mail):
     app.add_typer(group.commands)
 
 
@@ -41,6 +42,10 @@ def choose_home(
 
 
 def main() -> None:
+    # Results hold Hindi names, which must not depend on the host's locale.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="forecaster")
     except ForecasterError as error:

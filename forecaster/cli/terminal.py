@@ -1,5 +1,6 @@
 """What the commands share: results go to standard output, all else to standard error."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -15,6 +16,12 @@ Item = TypeVar("Item")
 def home_of(context: typer.Context) -> Home:
     home: Home = context.obj
     return home
+
+
+def mail_password() -> str | None:
+    from forecaster.config import PASSWORD_VARIABLE
+
+    return os.environ.get(PASSWORD_VARIABLE) or None
 
 
 def date_option(name: str, help_text: str) -> Any:
@@ -41,6 +48,8 @@ def warn(message: str) -> None:
 
 def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     """A bar on a terminal; in a log, one line when the work ends."""
+    if not items:
+        return items
     from rich.console import Console
     from rich.progress import track
 
@@ -63,7 +72,7 @@ def print_table(
             rows,
             headings,
             missingval=missing,
-            floatfmt="g" if decimals is None else f".{decimals}f",
-            disable_numparse=[column for column, text in enumerate(is_text) if text],
+            floatfmt=".7g" if decimals is None else f".{decimals}f",
+            disable_numparse=[column for column, text in enumerate(is_text) if text] or False,
         )
     )

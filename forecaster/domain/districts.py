@@ -52,6 +52,13 @@ def find_district(name: str) -> District | None:
     return _by_key().get(name_key(name))
 
 
+def known_district(name: str) -> District:
+    """Raises ValueError, with a suggestion, for a name that is not a district's."""
+    if district := find_district(name):
+        return district
+    raise ValueError(f"{name!r} is not a district; did you mean {nearest_district(name).name!r}?")
+
+
 def nearest_district(name: str) -> District:
     """The best suggestion for a name that is not known."""
     return _by_key()[difflib.get_close_matches(name_key(name), _by_key(), n=1, cutoff=0)[0]]

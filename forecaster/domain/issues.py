@@ -28,3 +28,8 @@ class Issue:
     """The delay that the desk really has, at which hindcasts fill the accuracy section."""
     notices: tuple[str, ...]
     """What was amiss with the readings, in words fit for the reports."""
+
+    @property
+    def mail_topic(self) -> str:
+        """Its name in the ledger of deliveries."""
+        return f"forecast, revision {self.revision}"

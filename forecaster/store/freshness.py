@@ -1,5 +1,6 @@
 """Which days the warehouse has readings for. Quick: it loads no array library."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from forecaster.domain.sources import Source
@@ -38,3 +39,29 @@ def districts_read_since(db: Database, first_date: date) -> int:
 
 def is_simulated(db: Database) -> bool:
     return bool(scalar(db, "SELECT 1 FROM imports WHERE source = ?", [Source.SIMULATED]))
+
+
+def days_held(
+    db: Database, sources: Sequence[Source], first_date: date, last_date: date
+) -> set[date]:
+    """The rain days that any of these sources has delivered, even if they were then set aside."""
+    rows = db.execute(
+        """
+        SELECT DISTINCT rain_date FROM district_readings
+        WHERE source IN ? AND rain_date BETWEEN ? AND ? AND NOT is_withdrawn
+        """,
+        [list(sources), first_date, last_date],
+    ).fetchall()
+    return {rain_date for (rain_date,) in rows}
+
+
+def feed_findings(db: Database, first_date: date) -> list[str]:
+    """What the cross-check of the live feeds has set aside on or after a rain day."""
+    rows = db.execute(
+        """
+        SELECT DISTINCT detail FROM internal.findings JOIN internal.batches USING (batch_id)
+        WHERE kind = 'check' AND last_date >= ? ORDER BY detail
+        """,
+        [first_date],
+    ).fetchall()
+    return [detail for (detail,) in rows]

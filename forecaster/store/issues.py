@@ -5,6 +5,7 @@ from datetime import date
 
 from forecaster.domain.days import IST
 from forecaster.domain.issues import Issue, Kind
+from forecaster.errors import ForecasterError
 from forecaster.store.connection import Database, timestamp
 
 
@@ -19,6 +20,15 @@ def add_issue(db: Database, issue: Issue) -> None:
 def find_issue(db: Database, issue_date: date) -> Issue | None:
     """The day's last revision if it was issued, else its newest hindcast."""
     return next(iter(read_issues(db, issue_date, issue_date)), None)
+
+
+def stored_issue(db: Database, issue_date: date) -> Issue:
+    if issue := find_issue(db, issue_date):
+        return issue
+    raise ForecasterError(
+        f"No forecast was made for issue date {issue_date}. "
+        f"`forecaster run --date {issue_date}` makes one."
+    )
 
 
 def read_issues(db: Database, first_date: date, last_date: date) -> list[Issue]:

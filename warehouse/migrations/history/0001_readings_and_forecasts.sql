@@ -6,7 +6,7 @@
 CREATE TABLE internal.batches (
     batch_id INTEGER NOT NULL,
     stored_at TIMESTAMP NOT NULL,
-    kind VARCHAR NOT NULL,  -- file, fetch, withdrawal or forecasts
+    kind VARCHAR NOT NULL,  -- file, fetch, check, withdrawal or forecasts
     name VARCHAR NOT NULL,
     digest VARCHAR,
     source VARCHAR,

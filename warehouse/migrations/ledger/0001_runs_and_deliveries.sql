@@ -1,10 +1,9 @@
--- The job's own diary. It holds addresses, so it is a file apart and is never published.
+-- What the job did. It holds addresses, so it is a file apart and is never published.
 -- Instants are IST.
 
 CREATE TABLE runs (
-    run_id INTEGER PRIMARY KEY,
     issue_date DATE NOT NULL,
-    started_at TIMESTAMP NOT NULL,
+    ended_at TIMESTAMP NOT NULL,
     outcome VARCHAR NOT NULL,
     notices VARCHAR[] NOT NULL
 );
@@ -19,8 +18,8 @@ CREATE TABLE deliveries (
     PRIMARY KEY (issue_date, topic, address)
 );
 
--- When each thing was last asked of a live source, so that no server is asked needlessly.
-CREATE TABLE requests (
-    name VARCHAR PRIMARY KEY,
-    asked_at TIMESTAMP NOT NULL
+-- When a live source last answered about each thing, so that no server is asked needlessly.
+CREATE TABLE answers (
+    subject VARCHAR PRIMARY KEY,
+    answered_date DATE NOT NULL
 );

@@ -1,0 +1,121 @@
+"""Commands that make a day's forecast and reports."""
+
+import logging
+import sys
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from forecaster.cli.terminal import date_option, home_of, mail_password, warn, with_progress
+from forecaster.domain.days import ist_date, ist_now
+from forecaster.errors import ExitStatus
+from forecaster.home import Home
+
+if TYPE_CHECKING:
+    from forecaster.domain.issues import Issue
+    from forecaster.pipeline import Desk, RunResult
+
+commands = typer.Typer()
+
+
+@commands.command()
+def demo() -> None:
+    """Run a whole day offline on simulated readings, with ./demo as its home."""
+    from forecaster import pipeline
+    from forecaster.jobs.demo import demo_date, prepare_demo
+
+    home, issue_date = Home(Path("demo").absolute()), demo_date(ist_date(ist_now()))
+    prepare_demo(home, issue_date)
+    options = pipeline.RunOptions(issue_date, offline=True, mail=False)
+    print("SIMULATED readings: nothing here is real weather.")
+    _tell(home, pipeline.run(_desk(home), options))
+    print("Next, try: forecaster --home demo sql heavy-rain-now")
+
+
+@commands.command()
+def run(
+    context: typer.Context,
+    issue_date: Annotated[
+        date | None, date_option("--date", "A past day: a hindcast, or what was issued then.")
+    ] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Ask no live source.")] = False,
+    no_mail: Annotated[bool, typer.Option("--no-mail", help="Send nothing.")] = False,
+    reissue: Annotated[
+        bool, typer.Option("--reissue", help="Add a revision beside today's forecast, and mail it.")
+    ] = False,
+    when_due: Annotated[
+        bool, typer.Option("--when-due", help="For cron: keep to the times under [schedule].")
+    ] = False,
+) -> None:
+    """Pull readings, forecast, write the reports and mail them."""
+    from forecaster import pipeline
+
+    home = home_of(context)
+    options = pipeline.RunOptions(issue_date, offline, not no_mail, reissue, when_due)
+    _tell(home, pipeline.run(_desk(home), options))
+
+
+@commands.command()
+def report(
+    context: typer.Context, issue_date: Annotated[date, date_option("--date", "The issue date.")]
+) -> None:
+    """Render a day's reports again from what is stored."""
+    from forecaster.jobs.reporting import publish_reports
+    from forecaster.store.issues import stored_issue
+    from forecaster.store.warehouse import open_warehouse
+
+    home = home_of(context)
+    config = _desk(home).config
+    with open_warehouse(home) as db:
+        issue = stored_issue(db, issue_date)
+        publish_reports(db, home, config, issue)
+    _tell_issue(home, issue)
+
+
+@commands.command()
+def schedule(context: typer.Context) -> None:
+    """Stay running, and start `run --when-due` at the set time and every half hour."""
+    from forecaster.schedule import serve
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("forecaster").setLevel(logging.INFO)
+    serve(_desk(home_of(context)))
+
+
+def _desk(home: Home) -> "Desk":
+    from forecaster.config import load_config
+    from forecaster.pipeline import Desk
+
+    return Desk(home, load_config(home.config_file), ist_now, mail_password(), with_progress)
+
+
+def _tell(home: Home, result: "RunResult") -> None:
+    from forecaster.store.ledger import DeliveryState
+
+    if result.imported:
+        print(f"Took {len(result.imported)} file(s) from the inbox.")
+    if result.issue:
+        _tell_issue(home, result.issue)
+    elif result.is_due:
+        print(
+            "Waiting for yesterday's readings; the forecast goes out by the deadline.",
+            file=sys.stderr,
+        )
+    if result.deliveries:
+        sent = sum(each.state == DeliveryState.SENT for each in result.deliveries)
+        print(f"Mail: {sent} of {len(result.deliveries)} recipients have today's message.")
+    for notice in (*result.passing_faults, *result.notices):
+        warn(notice)
+    if result.notices:
+        raise typer.Exit(ExitStatus.NEEDS_ATTENTION)
+
+
+def _tell_issue(home: Home, issue: "Issue") -> None:
+    revision = f", revision {issue.revision}" * (issue.revision > 1)
+    print(
+        f"{issue.issue_date}: {issue.kind}{revision} by {issue.official_model}, "
+        f"with readings {issue.delay_days} day(s) old."
+    )
+    print(f"Reports (start with rajasthan.pdf): {home.reports / str(issue.issue_date)}")

@@ -1,0 +1,106 @@
+"""Commands that set a desk up, feed it and watch it."""
+
+import json
+from dataclasses import asdict
+from datetime import date
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from forecaster.cli.terminal import complain, date_option, home_of, warn, with_progress
+from forecaster.domain.days import ist_date, ist_now
+from forecaster.errors import ExitStatus, ForecasterError, UsageError
+
+if TYPE_CHECKING:
+    from forecaster.jobs.status import Status
+
+commands = typer.Typer()
+
+
+@commands.command()
+def init(context: typer.Context) -> None:
+    """Write a commented forecaster.toml, and make the inbox."""
+    from importlib.resources import files
+
+    home = home_of(context)
+    if home.config_file.exists():
+        raise ForecasterError(f"{home.config_file} exists and was left alone. Edit it, or move it.")
+    home.inbox.mkdir(parents=True, exist_ok=True)
+    home.config_file.write_bytes((files("forecaster.templates") / "forecaster.toml").read_bytes())
+    print(f"Wrote {home.config_file}. Set up [mail] in it, then try `forecaster run`.")
+
+
+@commands.command()
+def fetch(
+    context: typer.Context,
+    first_date: Annotated[date | None, date_option("--from", "By default 300 days ago.")] = None,
+    last_date: Annotated[date | None, date_option("--to", "By default today.")] = None,
+) -> None:
+    """Pull readings from the live sources. It resumes where it stopped."""
+    from forecaster.config import load_config
+    from forecaster.jobs import fetch_plan, fetching
+
+    home, now = home_of(context), ist_now()
+    sources = load_config(home.config_file).sources
+    last_date = min(last_date or date.max, ist_date(now))
+    first_date = first_date or last_date - fetch_plan.BACKFILL_SPAN
+    if first_date > last_date:
+        raise UsageError(f"--from {first_date} is after {last_date}, the last day to fetch.")
+    if not (sources.imd_grid.enabled or sources.imd_district.enabled):
+        raise ForecasterError(f"Both live sources are switched off in {home.config_file}.")
+    summary = fetching.fetch_range(
+        home, sources, first_date, last_date, now=now, progress=with_progress
+    )
+    for finding in summary.findings:
+        warn(finding)
+    for problem in summary.problems:
+        complain(problem)
+    print(
+        f"New or revised: {summary.new_grid_days} grid day(s), {summary.new_table_rows} district "
+        f"table row(s). Not published: {len(summary.unpublished)}. "
+        f"Days not asked for: {summary.days_left}."
+    )
+    if summary.problems or summary.days_left:
+        raise typer.Exit(ExitStatus.NEEDS_ATTENTION if summary.has_answer else ExitStatus.FAILED)
+
+
+@commands.command()
+def status(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="For programs.")] = False,
+) -> None:
+    """Show how the desk stands. Exits 1 if today's forecast is overdue, 3 if mail or a run failed."""
+    from forecaster.config import load_config
+    from forecaster.jobs.status import Health, read_status
+
+    home = home_of(context)
+    found = read_status(home, load_config(home.config_file), now=ist_now())
+    if as_json:
+        print(json.dumps(asdict(found), indent=2, default=lambda moment: moment.isoformat()))
+    else:
+        _print_status(found)
+    statuses = {Health.OVERDUE: ExitStatus.FAILED, Health.ATTENTION: ExitStatus.NEEDS_ATTENTION}
+    raise typer.Exit(statuses.get(found.health, ExitStatus.DONE))
+
+
+def _print_status(found: "Status") -> None:
+    print(f"Health:    {found.health}")
+    if issue := found.issue:
+        print(f"Forecast:  issued {issue.made_at:%Y-%m-%d %H:%M} IST, revision {issue.revision}")
+    else:
+        print(f"Forecast:  none yet for {found.today}; due by {found.due_by:%H:%M} IST")
+    used = f" (today: {issue.official_model} {issue.model_version})" if issue else ""
+    print(f"Model:     {found.model}{used}")
+    if run := found.last_run:
+        print(f"Last run:  {run.ended_at:%Y-%m-%d %H:%M} IST, {run.outcome}")
+        for notice in run.notices:
+            print(f"           {notice}")
+    else:
+        print("Last run:  none")
+    for each in found.sources:
+        newest = (
+            f"to {each.newest_date}, {each.age_days} day(s) old" if each.newest_date else "none"
+        )
+        print(f"Readings:  {each.source}: {newest}")
+    for delivery in found.deliveries:
+        print(f"Mail:      {delivery.address}: {delivery.state} {delivery.detail}".rstrip())

@@ -1,0 +1,211 @@
+"""The daily run. Each step asks what is already done, so a rerun finishes what a crash left."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from forecaster.config import Config
+from forecaster.domain.days import DAY, IST, Clock, ist_date
+from forecaster.domain.issues import Issue, Kind
+from forecaster.errors import ForecasterError, UsageError
+from forecaster.home import Home
+from forecaster.jobs import fetch_plan
+from forecaster.jobs.inbox import pull_inbox
+from forecaster.jobs.reporting import has_reports, publish_reports
+from forecaster.store.batches import newest_batch
+from forecaster.store.connection import Database
+from forecaster.store.freshness import districts_read_since
+from forecaster.store.issues import find_issue
+from forecaster.store.ledger import Delivery, Outcome, Run, read_answers, record_run
+from forecaster.store.warehouse import job_lock, open_warehouse
+
+# Leaves time to store the last download within five minutes.
+FETCH_BUDGET_SECONDS = 290
+# Long enough to outwait a `fetch` that is storing a download, but not another run.
+LOCK_WAIT_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Everything that a run takes from outside."""
+
+    home: Home
+    config: Config
+    clock: Clock
+    password: str | None = field(default=None, repr=False)
+    progress: Callable[[Sequence[date], str], Iterable[date]] = lambda days, _: days
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    issue_date: date | None = None
+    offline: bool = False
+    mail: bool = True
+    reissue: bool = False
+    when_due: bool = False
+
+
+@dataclass
+class RunResult:
+    issue: Issue | None = None
+    """None while the run is not yet due, or is waiting for readings."""
+    is_due: bool = True
+    imported: list[str] = field(default_factory=list)
+    deliveries: list[Delivery] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    """What needs the operator's attention."""
+    passing_faults: list[str] = field(default_factory=list)
+    """Failures of the live sources, which matter once they are no longer being waited out."""
+
+
+def run(desk: Desk, options: RunOptions) -> RunResult:
+    now = desk.clock()
+    issue_date = _issue_date(options, now)
+    if options.when_due and now.astimezone(IST).time() < desk.config.schedule.at:
+        return RunResult(is_due=False)
+    result = RunResult()
+    with job_lock(desk.home, wait_seconds=LOCK_WAIT_SECONDS):
+        if issue_date < ist_date(now):
+            _produce(desk, options, issue_date, now, result)
+            return result
+        try:
+            _produce(desk, options, issue_date, now, result)
+            if options.mail:
+                _mail(desk, result)
+        except Exception as error:
+            reason = str(error) if isinstance(error, ForecasterError | OSError) else repr(error)
+            report_failure(
+                desk, [reason, *result.passing_faults, *result.notices], mail=options.mail
+            )
+            raise
+        _conclude(desk, options, issue_date, result)
+    return result
+
+
+def report_failure(desk: Desk, reasons: Sequence[str], *, mail: bool = True) -> None:
+    """As far as the disk and the mail server allow: the failure itself must still come through."""
+    now = desk.clock()
+    with suppress(ForecasterError, OSError):
+        record_run(desk.home, Run(ist_date(now), now, Outcome.FAILED, tuple(reasons)))
+    if mail:
+        with suppress(ForecasterError, OSError):
+            _alert(desk, "the run failed", reasons)
+
+
+def _issue_date(options: RunOptions, now: datetime) -> date:
+    today = ist_date(now)
+    issue_date = options.issue_date or today
+    if issue_date > today:
+        raise UsageError(f"--date {issue_date} is in the future: today is {today} in India.")
+    if issue_date < today and (options.reissue or options.when_due):
+        raise UsageError("--reissue and --when-due are for today's forecast; drop them or --date.")
+    return issue_date
+
+
+def _produce(
+    desk: Desk, options: RunOptions, issue_date: date, now: datetime, result: RunResult
+) -> None:
+    """Readings, forecast, reports and snapshot."""
+    is_live = issue_date == ist_date(now) and not options.offline
+    if is_live:
+        _fetch(desk, options, now, result)
+    with open_warehouse(desk.home) as db:
+        inbox = pull_inbox(db, desk.home, now=now)
+        result.imported += inbox.stored
+        result.notices += inbox.problems
+
+        issue = find_issue(db, issue_date)
+        if issue is None and options.when_due and _should_wait(db, desk.config, now):
+            return
+        if issue is None or options.reissue or _is_outdated_hindcast(db, desk.config, issue):
+            from forecaster.jobs.issuing import issue_forecast
+
+            feeds = (
+                fetch_plan.feed_notices(db, desk.config.sources, today=issue_date)
+                if is_live
+                else []
+            )
+            issue = issue_forecast(db, desk.home, desk.config, issue_date, now=now, notices=feeds)
+        result.issue = issue
+        result.notices += [*result.passing_faults, *issue.notices]
+        result.passing_faults.clear()
+
+        if not has_reports(desk.home, issue):
+            publish_reports(db, desk.home, desk.config, issue)
+
+
+def _fetch(desk: Desk, options: RunOptions, now: datetime, result: RunResult) -> None:
+    today = ist_date(now)
+    with open_warehouse(desk.home) as db:
+        plan = fetch_plan.plan_daily(db, desk.config.sources, today=today)
+        is_waiting = find_issue(db, today) is None
+    if options.when_due:
+        answers = read_answers(desk.home)
+        plan = fetch_plan.without_repeats(plan, answers, today=today, is_waiting=is_waiting)
+    if plan:
+        from forecaster.jobs.fetching import fetch
+
+        result.passing_faults += fetch(
+            desk.home,
+            desk.config.sources,
+            plan,
+            now=now,
+            progress=desk.progress,
+            budget_seconds=FETCH_BUDGET_SECONDS,
+        ).problems
+
+
+def _should_wait(db: Database, config: Config, now: datetime) -> bool:
+    """Until the deadline, wait for yesterday's readings from most districts that usually report."""
+    if now.astimezone(IST).time() >= config.schedule.deadline:
+        return False
+    today = ist_date(now)
+    return 2 * districts_read_since(db, today - DAY) <= districts_read_since(db, today - 7 * DAY)
+
+
+def _is_outdated_hindcast(db: Database, config: Config, issue: Issue) -> bool:
+    """A hindcast is made again once the warehouse or the choice of model has changed."""
+    return issue.kind == Kind.HINDCAST and (
+        issue.batch_id != newest_batch(db) or issue.official_model != config.model.official
+    )
+
+
+def _mail(desk: Desk, result: RunResult) -> None:
+    if desk.config.mail and result.issue:
+        from forecaster.jobs.mailing import mail_forecast, undelivered
+
+        result.deliveries = mail_forecast(
+            desk.home,
+            desk.config,
+            desk.config.mail,
+            result.issue,
+            password=desk.password,
+            clock=desk.clock,
+        )
+        result.notices += undelivered(result.deliveries)
+
+
+def _conclude(desk: Desk, options: RunOptions, issue_date: date, result: RunResult) -> None:
+    if result.issue is None:
+        outcome, topic = Outcome.WAITING, "files in the inbox need attention"
+    elif result.notices:
+        outcome, topic = Outcome.DEGRADED, "the run was degraded and needs attention"
+    else:
+        outcome, topic = Outcome.DONE, ""
+    if result.notices and options.mail:
+        result.notices += _alert(desk, topic, result.notices)
+    notices = (*result.notices, *result.passing_faults)
+    record_run(desk.home, Run(issue_date, desk.clock(), outcome, notices))
+
+
+def _alert(desk: Desk, topic: str, notices: Sequence[str]) -> list[str]:
+    if not (desk.config.mail and desk.config.mail.operator):
+        return []
+    from forecaster.jobs.mailing import alert_operator, undelivered
+
+    return undelivered(
+        alert_operator(
+            desk.home, desk.config.mail, topic, notices, password=desk.password, clock=desk.clock
+        )
+    )

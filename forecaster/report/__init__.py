@@ -1,0 +1,1 @@
+"""Reports: values first, then figures, pages and PDFs."""

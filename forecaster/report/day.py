@@ -1,0 +1,122 @@
+"""A day's report as a value: all that its pages, its CSV and its mail say."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from forecaster.domain.days import MAX_DELAY_DAYS
+from forecaster.domain.districts import District
+from forecaster.domain.issues import Issue, Kind
+from forecaster.domain.sources import Source
+from forecaster.report import wording
+from forecaster.report.accuracy import Accuracy
+from forecaster.report.forecasts import Forecast
+from forecaster.report.gauges import Gauges
+from forecaster.report.readings import Amounts, DrySpell, Reading, Total
+from forecaster.report.season import Season
+
+RECENT_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Recent:
+    """The RECENT_DAYS that end on the issue date."""
+
+    first_date: date
+    observed_mm: Amounts
+    forecast_mm: Mapping[Kind, Amounts]
+    """What the official model said the day before."""
+
+
+@dataclass(frozen=True)
+class DistrictReport:
+    district: District
+    sentence: str
+    hindi_line: str
+    today: Forecast
+    """The next rain day, which began at 08:30 on the issue date."""
+    outlook: Forecast
+    newest: Reading | None
+    latest_mm: float | None
+    """Its rain on the report's `latest_date`."""
+    totals: tuple[Total, ...]
+    """Of the last few days, up to the season's `to_date`."""
+    recent: Recent
+    dry_spell: DrySpell | None
+    season: Season
+    gauges: Gauges | None
+    accuracy: Accuracy
+
+    @property
+    def forecasts(self) -> tuple[Forecast, Forecast]:
+        return self.today, self.outlook
+
+    @property
+    def freshness(self) -> str:
+        """How old the readings are and where they came from, as a sentence."""
+        return wording.freshness(self.newest)
+
+    @property
+    def is_at_risk(self) -> bool:
+        return self.today.is_at_risk or self.outlook.is_at_risk
+
+    @property
+    def is_stale(self) -> bool:
+        return self.newest is None or self.newest.age_days > MAX_DELAY_DAYS
+
+
+@dataclass(frozen=True)
+class RegionReport:
+    """Means weighted by area."""
+
+    name: str
+    today_mm: float | None
+    outlook_mm: float | None
+    latest_mm: float | None
+    season: Season
+
+
+@dataclass(frozen=True)
+class DayReport:
+    issue: Issue
+    office: str
+    is_simulated: bool
+    latest_date: date | None
+    """The newest rain day read over half the state, or failing that anywhere."""
+    districts: tuple[DistrictReport, ...]
+    """In the order of `districts()`."""
+    regions: tuple[RegionReport, ...]
+    """The subdivisions, then the state."""
+    accuracy: Accuracy
+
+    @property
+    def headline(self) -> str:
+        return wording.state_sentence({each.district.name: each.today for each in self.districts})
+
+    @property
+    def is_hindcast(self) -> bool:
+        return self.issue.kind == Kind.HINDCAST
+
+    @property
+    def in_training(self) -> bool:
+        return any(each.today.in_training for each in self.districts)
+
+    @property
+    def at_risk(self) -> Sequence[DistrictReport]:
+        """The gravest first."""
+        return sorted(
+            (each for each in self.districts if each.is_at_risk),
+            key=lambda each: max(each.today.risk, each.outlook.risk),
+            reverse=True,
+        )
+
+    @property
+    def newest_readings(self) -> Sequence[tuple[date, Source, int]]:
+        """How many districts have their newest reading from each day and source, newest first."""
+        readings = (each.newest for each in self.districts if each.newest)
+        counts = Counter((each.rain_date, each.source) for each in readings)
+        return sorted(((*key, number) for key, number in counts.items()), reverse=True)
+
+    def district(self, name: str) -> DistrictReport:
+        return next(each for each in self.districts if each.district.name == name)

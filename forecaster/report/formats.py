@@ -1,0 +1,96 @@
+"""How numbers and dates are written, the same in sentences, tables and figures."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from forecaster.domain.days import window
+from forecaster.domain.sources import Source
+
+MISSING = "–"
+# A larger departure says only that the normal is small.
+MAX_SHOWN_PERCENT = 500
+
+SOURCE_NAMES = {
+    Source.GAUGES: "the office’s gauges",
+    Source.DISTRICT_TABLE: "IMD’s district table",
+    Source.FINAL_GRID: "IMD’s final 0.25° grid",
+    Source.PROVISIONAL_GRID: "IMD’s provisional 0.25° grid",
+    Source.COARSE_GRID: "IMD’s 1° grid",
+    Source.SIMULATED: "the simulator",
+}
+MODEL_NAMES = {
+    "dwrpm-regional": "Regional DWRPM",
+    "dwrpm": "Published DWRPM",
+    "climatology": "Climatology",
+    "persistence": "Persistence",
+    "zero": "Always zero",
+}
+
+
+def mm(rain_mm: float | None) -> str:
+    """To 0.1 mm, as IMD prints amounts and classes them."""
+    return MISSING if rain_mm is None else f"{rain_mm:,.1f}"
+
+
+def rough_mm(rain_mm: float | None) -> str:
+    """Whole millimetres from 10 up, for amounts whose tenths mean nothing."""
+    if rain_mm is None:
+        return MISSING
+    return f"{rain_mm:,.0f}" if rain_mm >= 10 else f"{round(rain_mm, 1):g}"
+
+
+def chance(probability: float | None) -> str:
+    """Never 0% or 100%: no forecast is certain."""
+    if probability is None:
+        return MISSING
+    percent = round(100 * probability)
+    return "<1%" if percent < 1 else ">99%" if percent > 99 else f"{percent}%"
+
+
+def departure(percent: int | None) -> str:
+    if percent is None:
+        return MISSING
+    if percent > MAX_SHOWN_PERCENT:
+        return f">+{MAX_SHOWN_PERCENT}%"
+    return f"{percent:+}%".replace("-", "−") if percent else "0%"
+
+
+def score(value: float | None, digits: int = 2) -> str:
+    if value is None:
+        return MISSING
+    return f"{round(value, digits) + 0:.{digits}f}".replace("-", "−")
+
+
+def short_date(day: date) -> str:
+    return f"{day.day} {day:%b}"
+
+
+def weekday_date(day: date) -> str:
+    return f"{day:%A} {day.day} {day:%B}"
+
+
+def full_date(day: date) -> str:
+    return f"{weekday_date(day)} {day.year}"
+
+
+def rain_window(rain_date: date) -> str:
+    begins, ends = (f"{at:%H:%M %a} {short_date(at)}" for at in window(rain_date))
+    return f"{begins} to {ends} IST"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], *, at_most: int = 4) -> str:
+    if len(names) > at_most:
+        names = [*names[: at_most - 1], f"{len(names) - at_most + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def source_name(source: Source) -> str:
+    return SOURCE_NAMES[source]
+
+
+def model_name(model: str) -> str:
+    return MODEL_NAMES.get(model, model)

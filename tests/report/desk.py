@@ -1,0 +1,94 @@
+"""A warehouse with readings and forecasts of our choosing, so that each report's truth is known."""
+
+from datetime import date, datetime, time
+
+import numpy as np
+import pandas as pd
+
+from forecaster.domain.classes import EVENT_MM, intensity_of
+from forecaster.domain.days import DAY, IST, LEAD_DAYS
+from forecaster.domain.districts import district_names
+from forecaster.domain.grids import field_cells
+from forecaster.domain.issues import Issue, Kind
+from forecaster.domain.readings import GridReadings
+from forecaster.domain.sources import Source
+from forecaster.store.batches import add_batch
+from forecaster.store.forecasts import add_issued, put_hindcasts
+from forecaster.store.issues import add_issue
+from forecaster.store.readings import add_grid, changing_readings
+from tests.weather import NOW
+
+ISSUE_DATE = date(2026, 7, 23)
+OFFICIAL_MODEL = "dwrpm-regional"
+RIVAL_MM = {"dwrpm": 4.0, "climatology": 6.0, "persistence": 9.0, "zero": 0.0}
+
+
+def store_districts(db, last_date, rain_mm, *, source=Source.PROVISIONAL_GRID):
+    """Store (days,) for every district alike, or (days, districts), up to a date."""
+    rain_mm = np.float32(rain_mm).reshape(len(rain_mm), -1) * np.ones(33, np.float32)
+    dates = np.datetime64(last_date) + np.arange(1 - len(rain_mm), 1)
+    field_mm = np.zeros((len(dates), len(field_cells())), np.float32)
+    with changing_readings(db):
+        grid = GridReadings(source, dates, rain_mm, field_mm, ())
+        add_grid(db, "file", "rain.grd", grid, digest=str(rain_mm), now=NOW)
+
+
+def store_issue(
+    db,
+    issue_date=ISSUE_DATE,
+    *,
+    says=lambda district, target_date: 20.0,
+    kind=Kind.ISSUED,
+    revision=1,
+    delay_days=1,
+    hindcast_days=0,
+    official_model=OFFICIAL_MODEL,
+    notices=(),
+    **columns,
+):
+    """Store a day's forecast, and hindcasts for the days before it."""
+    made_at = datetime.combine(issue_date, time(9, 30), IST)
+    batch_id = add_batch(db, "forecasts", "test", now=made_at)
+    issue = Issue(
+        issue_date, kind, revision, batch_id, made_at, official_model, "v1", delay_days, 1, notices
+    )
+    add_issue(db, issue)
+    options = {"batch_id": batch_id, "official_model": official_model}
+    today = _rows([issue_date], says, delay_days).assign(**columns)
+    if kind == Kind.ISSUED:
+        add_issued(db, today, issue)
+    else:
+        put_hindcasts(db, today, delay_days=delay_days, **options)
+    if earlier := [issue_date - days * DAY for days in range(1, hindcast_days + 1)]:
+        put_hindcasts(db, _rows(earlier, says, 1).assign(**columns), delay_days=1, **options)
+    return issue
+
+
+def _rows(issue_dates, says, delay_days):
+    return pd.DataFrame(
+        {
+            "place": district,
+            "issue_date": issue_date,
+            "target_date": issue_date + lead * DAY,
+            "lead_days": lead,
+            "model": model,
+            "model_version": "v1",
+            "newest_reading_date": issue_date - delay_days * DAY,
+            "is_climatological": False,
+            "in_training": False,
+            **_figures(model, RIVAL_MM.get(model, says(district, issue_date + lead * DAY))),
+        }
+        for issue_date in issue_dates
+        for lead in LEAD_DAYS
+        for district in district_names()
+        for model in (OFFICIAL_MODEL, *RIVAL_MM)
+    )
+
+
+def _figures(model, mean_mm):
+    """The official model's distribution is exponential."""
+    spread = {"median_mm": 0.69 * mean_mm, "low_mm": 0.1 * mean_mm, "high_mm": 2.3 * mean_mm}
+    spread |= {name: np.exp(-mm / max(mean_mm, 0.01)) for name, mm in EVENT_MM.items()}
+    if model != OFFICIAL_MODEL:
+        spread = dict.fromkeys(spread, np.nan)
+    return {"forecast_mm": mean_mm, "intensity": intensity_of(mean_mm).label, **spread}

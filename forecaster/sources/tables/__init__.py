@@ -1,0 +1,8 @@
+"""Offices' tables of rain, from bytes to checked readings.
+
+sheets -> layouts -> body -> timing and placing -> entries -> readings.
+"""
+
+from forecaster.sources.tables.district_table import DistrictTable, read_district_table
+
+__all__ = ["DistrictTable", "read_district_table"]

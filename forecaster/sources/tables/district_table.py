@@ -1,0 +1,37 @@
+"""IMD's district table, as the water portal serves it."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+
+from forecaster.domain.sources import Source
+from forecaster.domain.table_options import TableOptions
+from forecaster.errors import ForecasterError
+from forecaster.sources.tables.readings import read_tables
+from forecaster.sources.tables.sheets import read_sheets
+from forecaster.sources.tables.wording import describe_rejected
+
+
+@dataclass(frozen=True)
+class DistrictTable:
+    readings: pd.DataFrame
+    """Our state's district, rain_date, rain_mm (NaN for "no data") and normal_mm."""
+    problems: tuple[str, ...]
+    """A line for each cause for which rows were set aside."""
+
+
+def read_district_table(content: bytes, *, today: date) -> DistrictTable:
+    expected = (
+        "expected IMD's district table, with the columns State, District, Date, Daily Actual, "
+        "Daily Normal and Daily Category"
+    )
+    try:
+        table = read_tables(read_sheets(content), TableOptions(), today=today)
+    except ForecasterError as error:
+        raise ForecasterError(
+            f"{expected}, but {str(error).partition('. ')[0].rstrip('.')}."
+        ) from None
+    if table.district_source != Source.DISTRICT_TABLE:
+        raise ForecasterError(f"{expected}, but found another table.")
+    return DistrictTable(table.district_days, tuple(describe_rejected(table.rejected)))

@@ -1,0 +1,153 @@
+"""The day, and for telemetry the time, of every cell of a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.domain.normals import Dates
+from forecaster.domain.table_options import DateOrder, Interval, Role, TableOptions
+from forecaster.errors import ForecasterError
+from forecaster.sources.tables.body import Body
+from forecaster.sources.tables.dates import (
+    NO_TIME,
+    Stamp,
+    parse_month,
+    parse_stamp,
+    parse_time,
+    parse_year,
+    settle_order,
+)
+from forecaster.sources.tables.headings import bare_name, day_of, interval_of
+from forecaster.sources.tables.layouts import Layout
+from forecaster.sources.tables.sheets import Indices
+from forecaster.sources.tables.titles import title_date, title_month, title_year
+
+DATE_ROLES = (Role.DATE, Role.MONTH, Role.YEAR, Role.TIME)
+# Manual readings are logged at 08:00 or 08:30; this many times of day can only be telemetry.
+TELEMETRY_TIMES = 6
+
+_LACKS = {
+    "year": "names no year. Give it with --year, as in --year 2022",
+    "month": "names no month. Give it with --month, as in --month 7",
+    "day": "has no column of dates. Give the day with --date, or name it with --column date=HEADING",
+}
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Rows that bear the same date share an entry on the first axis of these arrays."""
+
+    of_row: Indices
+    texts: list[str]
+    dates: Dates
+    """(entries, rain columns or 1); NaT where unreadable or past the month's end."""
+    is_past_month_end: NDArray[np.bool_]
+    minutes: NDArray[np.int16]
+    """(entries,): the time of day."""
+    remarks: list[str]
+    """What was taken from outside the columns."""
+
+
+def read_timing(body: Body, options: TableOptions) -> Timing:
+    header = body.table.header
+    labels, of_row = body.distinct(DATE_ROLES)
+    is_across = header.layout in {Layout.DAY_COLUMNS, Layout.MONTH_ROWS, Layout.MONTH_COLUMNS}
+    headings = [header.headings[column] for column in header.rain_columns] if is_across else []
+    written = [*(label.get(Role.DATE, "") for label in labels), *map(bare_name, headings)]
+    order = options.date_order or settle_order(dict.fromkeys(written))
+    down, is_readable = _stamps_down(labels, order)
+    across = np.array(
+        [day_of(heading, order) or Stamp(day=-1) for heading in headings] or [Stamp()]
+    )
+    parts = np.where(across[None, :, :3] != 0, across[None, :, :3], down[:, None, :3])
+    remarks = _complete(parts, is_readable, body, options, order)
+    if header.layout != Layout.MONTH_ROWS and not across[:, 0].any():
+        # Columns that run on from December into January enter the next year.
+        parts[..., 0] += np.cumsum(np.diff(across[:, 1], prepend=0) <= -9)
+    year, month, day = np.moveaxis(parts, -1, 0)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    dates = months.astype("datetime64[D]") + (day - 1)
+    is_whole = is_readable[:, None] & (parts > 0).all(axis=-1)
+    is_past_end = is_whole & (dates >= months + 1)
+    dates[~is_whole | is_past_end] = np.datetime64("NaT")
+    texts = [" ".join(label.values()) for label in labels]
+    return Timing(
+        of_row, texts, dates, is_past_end & is_across, down[:, 3].astype(np.int16), remarks
+    )
+
+
+def is_hourly(body: Body, timing: Timing, places: Indices, options: TableOptions) -> bool:
+    """`places` numbers the place of each row."""
+    header = body.table.header
+    times = np.unique(timing.minutes[timing.minutes != NO_TIME])
+    interval = interval_of(header.headings[header.rain_columns[0]]) or options.interval
+    if interval == Interval.HOURLY and not len(times):
+        raise ForecasterError("it has hourly amounts but no times. Add a column headed Time.")
+    if interval or len(times) <= 1:
+        return interval == Interval.HOURLY
+    days = np.unique(timing.dates[:, 0], return_inverse=True)[1][timing.of_row]
+    stamps, width = timing.of_row, len(timing.dates)
+    if len(np.unique(places * width + days)) == len(np.unique(places * width + stamps)):
+        return False
+    if len(times) >= TELEMETRY_TIMES:
+        return True
+    raise ForecasterError(
+        "a gauge has readings at several times of one day. If they are to be added up, give "
+        "--interval hourly; if each is the whole day's rain, --interval daily."
+    )
+
+
+def _stamps_down(
+    labels: list[dict[Role, str]], order: DateOrder
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Each label's year, month, day and minute, from the first of its columns to give each."""
+    parsers: dict[Role, Callable[[str], Stamp | None]] = {
+        Role.DATE: partial(parse_stamp, order=order),
+        Role.MONTH: cache(parse_month),
+        Role.YEAR: cache(parse_year),
+        Role.TIME: cache(parse_time),
+    }
+    nothing = np.array(Stamp())
+    parts = np.tile(nothing, (len(labels), 1))
+    is_readable = np.ones(len(labels), bool)
+    for role in labels[0]:
+        stamps = [parsers[role](label[role]) for label in labels]
+        parts = np.where(parts != nothing, parts, [stamp or Stamp() for stamp in stamps])
+        if role == Role.DATE:
+            is_readable = np.array([stamp is not None for stamp in stamps])
+    return parts, is_readable
+
+
+def _complete(
+    parts: NDArray[np.int64],
+    is_readable: NDArray[np.bool_],
+    body: Body,
+    options: TableOptions,
+    order: DateOrder,
+) -> list[str]:
+    """Fill in the parts of a date that no row and no heading gives."""
+    titles, roles = body.table.titles, body.table.header.roles
+    if not is_readable.any():
+        return []
+    if not parts[..., 2].any() and Role.DATE not in roles:
+        day = options.rain_date
+        stamp = Stamp(day.year, day.month, day.day) if day else title_date(titles, order)
+        if stamp is None:
+            raise ForecasterError(f"it {_LACKS['day']}.")
+        parts[:] = stamp[:3]
+        return [] if day else ["date from its title"]
+    remarks = []
+    for axis, name, given, titled in (
+        (2, "day", None, None),
+        (0, "year", options.year, title_year(titles)),
+        (1, "month", options.month, title_month(titles)),
+    ):
+        if not parts[is_readable][..., axis].any():
+            if not (value := given or titled):
+                raise ForecasterError(f"it {_LACKS[name]}.")
+            parts[..., axis] = value
+            remarks += [] if given else [f"{name} from its title"]
+    return remarks

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from forecaster.config import Config
 from forecaster.domain.issues import Issue
-from forecaster.errors import ForecasterError
 from forecaster.files import replacing
 from forecaster.home import Home
 from forecaster.report import folders
@@ -33,14 +32,8 @@ def publish_reports(
     """Write the issue's folder and the index. A press opened earlier has had time to warm up."""
     with nullcontext(press) if press else open_press() as press:
         report = read_report(db, config, issue)
-        try:
+        with folders.explaining_write_errors(home.reports):
             _publish(report, home.reports, home.templates, press)
-        except OSError as error:
-            raise ForecasterError(
-                f"Cannot write the reports in {home.reports}: {error.strerror or error}. Check the "
-                "folder's permissions and the disk's free space, then run again; the forecast "
-                "is stored."
-            ) from error
 
 
 def _publish(report: "DayReport", reports: Path, overrides: Path, press: Press) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forecaster.domain.classes import EVENT_MM, RAINY_MM
 from forecaster.domain.days import DAY
@@ -77,7 +78,7 @@ class _Cases:
     in_training: Rain
     observed_mm: Rain
 
-    def days_scored(self) -> np.typing.NDArray[np.bool_]:
+    def days_scored(self) -> NDArray[np.bool_]:
         return np.asarray(np.isfinite(self.observed_mm).any(axis=1))
 
 

@@ -26,7 +26,7 @@ def recent_chart(report: DistrictReport) -> Figure:
     The scale is a square root ruled at IMD's classes, so that a shower and a flood both show.
     """
     recent = report.recent
-    figure = Figure("Rain observed and forecast over the last 30 days and the next two", 690, 170)
+    figure = Figure("Rain observed and forecast over the last 30 days and the next two", 630, 170)
     dates = date_range(recent.first_date, recent.first_date + (RECENT_DAYS - 1) * DAY)
     ahead_mm = [max(each.high_mm or 0, each.forecast_mm) for each in report.forecasts]
     peak_mm = _peak(recent.observed_mm, *recent.forecast_mm.values(), ahead_mm)
@@ -62,7 +62,7 @@ def season_chart(season: Season) -> Figure:
     }
     levels = round_levels(max(_peak(*curves.values()), 10))
     axes = Axes(figure, period.first_date, len(dates), levels[-1])
-    figure.draw("missing", axes.bands(_missing(dates, season.running_mm)))
+    axes.shade_missing(dates, season.running_mm)
     axes.rule(levels)
     for look, values_mm in curves.items():
         figure.draw(look, axes.curve(dates, values_mm))
@@ -94,22 +94,15 @@ def trend_chart(trend: Trend) -> Figure | None:
 
 def _draw_observed(axes: Axes, dates: Sequence[date], observed_mm: Amounts) -> None:
     figure = axes.figure
-    figure.draw("missing", axes.bands(_missing(dates, observed_mm)))
+    axes.shade_missing(dates, observed_mm)
     classes = [each for each in INTENSITIES if RAINY_MM <= each.from_mm < axes.top_mm]
     axes.rule(each.from_mm for each in classes)
     for each in classes:
-        if axes.y(each.from_mm) > 12:
-            figure.write(each.label, 3, axes.y(each.from_mm), anchor="start", look="above band")
+        figure.write(
+            formats.short_class(each), 0, axes.y(each.from_mm), anchor="start", look="band"
+        )
     read = {day: mm for day, mm in zip(dates, observed_mm, strict=True) if mm is not None}
-    width = 0.7 * axes.slot
-    figure.draw(
-        "bar",
-        (
-            box(axes.x(day) - width / 2, axes.y(mm), width, figure.height - axes.y(mm))
-            for day, mm in read.items()
-            if mm
-        ),
-    )
+    figure.draw("bar", axes.bars(dates, observed_mm, width=0.7))
     labelled: list[date] = []
     for day in sorted(read, key=read.__getitem__, reverse=True)[:LABELLED_PEAKS]:
         if read[day] >= RAINY_MM and all(abs(day - other) > DAY for other in labelled):
@@ -125,17 +118,15 @@ def _draw_forecast(axes: Axes, forecast: Forecast, x: float) -> None:
     figure.draw("end", [line([(x, axes.y(forecast.forecast_mm))])])
     text = formats.rough_mm(forecast.forecast_mm)
     figure.write(text, x, axes.y(forecast.forecast_mm) - 4, look="above strong")
-    figure.write(f"{forecast.target_date:%a}", x, figure.height, look="date strong")
+    figure.write(
+        formats.short_date(forecast.target_date), x, figure.height, look="date strong next"
+    )
 
 
 def _mark_months(axes: Axes, dates: Sequence[date]) -> None:
     for day in dates[:-2]:
         if day.day == 1:
             axes.mark_date(day, formats.short_date(day))
-
-
-def _missing(dates: Sequence[date], values_mm: Amounts) -> list[date]:
-    return [day for day, mm in zip(dates, values_mm, strict=False) if mm is None]
 
 
 def _peak(*series_mm: Sequence[float | None]) -> float:

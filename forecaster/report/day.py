@@ -104,10 +104,10 @@ class DayReport:
 
     @property
     def at_risk(self) -> Sequence[DistrictReport]:
-        """The gravest first."""
+        """The gravest first, and the next rain day before the outlook."""
         return sorted(
             (each for each in self.districts if each.is_at_risk),
-            key=lambda each: max(each.today.risk, each.outlook.risk),
+            key=lambda each: (each.today.is_at_risk, max(each.today.risk, each.outlook.risk)),
             reverse=True,
         )
 

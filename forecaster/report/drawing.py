@@ -22,6 +22,8 @@ class Label:
     top_percent: float
     anchor: Anchor
     look: str
+    on: str
+    """A shade to set behind it, so that white lettering can overrun its area."""
 
 
 @dataclass
@@ -40,10 +42,17 @@ class Figure:
             self.paths[look] = self.paths.get(look, "") + data
 
     def write(
-        self, text: str, x: float, y: float, *, anchor: Anchor = "middle", look: str = ""
+        self,
+        text: str,
+        x: float,
+        y: float,
+        *,
+        anchor: Anchor = "middle",
+        look: str = "",
+        on: str = "",
     ) -> None:
         left, top = round(100 * x / self.width, 1), round(100 * y / self.height, 1)
-        self.labels.append(Label(text, left, top, anchor, look))
+        self.labels.append(Label(text, left, top, anchor, look, on))
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,21 @@ class Axes:
             for is_missing, run in runs
             if not is_missing
         ]
+
+    def bars(
+        self, dates: Sequence[date], values_mm: Sequence[float | None], *, width: float
+    ) -> list[str]:
+        """`width` is a share of a day's slot."""
+        width *= self.slot
+        return [
+            box(self.x(day) - width / 2, self.y(mm), width, self.figure.height - self.y(mm))
+            for day, mm in zip(dates, values_mm, strict=True)
+            if mm
+        ]
+
+    def shade_missing(self, dates: Sequence[date], values_mm: Sequence[float | None]) -> None:
+        pairs = zip(dates, values_mm, strict=False)
+        self.figure.draw("missing", self.bands(day for day, mm in pairs if mm is None))
 
     def bands(self, dates: Iterable[date]) -> list[str]:
         """Boxes of full height behind each run of these days."""
@@ -108,8 +132,15 @@ def round_levels(top_mm: float) -> list[float]:
 
 def line(points: Sequence[Point]) -> str:
     """With round caps, a line of one point is a dot that stays round however it is stretched."""
-    data = "M" + "L".join(f"{round(x, 1):g} {round(y, 1):g}" for x, y in points)
-    return data if len(points) > 1 else f"{data}h.1"
+    rounded = [point for point, _ in groupby((round(x, 1), round(y, 1)) for x, y in points)]
+    # A dry month, or a border pressed against a map's frame, needs only its two ends.
+    corners = [
+        point
+        for before, point, after in zip(rounded, rounded[1:], rounded[2:], strict=False)
+        if not (before[0] == point[0] == after[0] or before[1] == point[1] == after[1])
+    ]
+    data = "M" + "L".join(f"{x:g} {y:g}" for x, y in [rounded[0], *corners, *rounded[1:][-1:]])
+    return data if len(rounded) > 1 else f"{data}h.1"
 
 
 def polygon(points: Sequence[Point]) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from forecaster.domain.districts import STATE, districts
 from forecaster.domain.issues import Issue, Kind
+from forecaster.errors import ForecasterError
 from forecaster.files import sync
 
 STATE_PAGE = STATE.lower()
@@ -65,6 +66,17 @@ def published_days(reports: Path) -> list[Manifest]:
     """Newest first."""
     folders = sorted(reports.glob("????-??-??"), reverse=True)
     return [each for each in map(_read_manifest, folders) if each]
+
+
+@contextmanager
+def explaining_write_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ForecasterError(
+            f"Cannot write the reports in {folder}: {error.strerror or error}. Check the folder's "
+            "permissions and the disk's free space, then run again."
+        ) from error
 
 
 @contextmanager

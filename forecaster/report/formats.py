@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from forecaster.domain.classes import Intensity
 from forecaster.domain.days import window
 from forecaster.domain.sources import Source
 
@@ -82,10 +83,18 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: Sequence[str], *, at_most: int = 4) -> str:
+def listed(names: Sequence[str], *, at_most: int = 4, rest: str = "more") -> str:
     if len(names) > at_most:
-        names = [*names[: at_most - 1], f"{len(names) - at_most + 1} more"]
+        names = [*names[: at_most - 1], f"{len(names) - at_most + 1} {rest}"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def age(days: int) -> str:
+    return f"{counted(days, 'day')} old" if days else "of the same morning"
+
+
+def short_class(intensity: Intensity) -> str:
+    return intensity.label.replace("extremely", "extr.")
 
 
 def source_name(source: Source) -> str:

@@ -9,7 +9,7 @@ from forecaster.domain.classes import EVENT_MM
 from forecaster.domain.days import DAY
 from forecaster.report import formats
 from forecaster.report.forecasts import Forecast
-from forecaster.report.wording import chance_to_mention
+from forecaster.report.wording import chance_to_mention, span
 
 MONTHS = (
     *("जनवरी", "फ़रवरी", "मार्च", "अप्रैल", "मई", "जून"),
@@ -58,8 +58,7 @@ def _figures(forecast: Forecast) -> str:
     if forecast.intensity.from_mm:
         text = f", ज़िले का औसत लगभग {formats.rough_mm(forecast.forecast_mm)} मिमी"
         if forecast.high_mm:
-            low, high = map(formats.rough_mm, (forecast.low_mm, forecast.high_mm))
-            text += f" ({low}–{high} मिमी)"
+            text += f" ({span(forecast)} मिमी)"
         # Failing a graver event, give the chance of the one that is expected.
         reached = [each for each in EVENT_MM if EVENT_MM[each] <= forecast.intensity.from_mm]
         chance = chance or (reached or ["p_rainy"])[-1]

@@ -3,10 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forecaster.domain.classes import DEPARTURES, INTENSITIES, Intensity, intensity_of
+from forecaster.domain.districts import districts
 from forecaster.report import formats
 from forecaster.report.day import DayReport, DistrictReport
 from forecaster.report.drawing import Figure, polygon
@@ -16,9 +19,12 @@ from forecaster.report.outlines import Points, outlines
 CHANCE_STEPS = (0, 0.1, 0.3, 0.5, 0.7)
 NO_DATA = "no-data"
 # These need white lettering.
-DARK_LOOKS = {"rain-3", "rain-4", "rain-5", "rain-6", "chance-3", "chance-4", "LE", "LD"}
+DARK_LOOKS = {"rain-4", "rain-5", "rain-6", "chance-3", "chance-4", "LE", "LD"}
 # A neighbourhood is at least this many tiles high.
 MIN_VIEW_TILES = 30
+# In a figure's units.
+HALF_LETTER = 2.9
+MIN_LABELLED_AREA = 900
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,7 @@ def departure_map(report: DayReport) -> Figure:
 
 def neighbourhood_map(report: DayReport, focus: DistrictReport) -> Figure:
     figure = Figure(f"The forecast for {focus.district.name} and its neighbours", 290, 210)
-    index = report.districts.index(focus)
+    index = districts().index(focus.district)
     low, high = _bounds(outlines()[index].rings)
     size = np.array([figure.width, figure.height])
     scale = min(*(size / (1.7 * (high - low))), figure.height / MIN_VIEW_TILES)
@@ -78,7 +84,7 @@ def neighbourhood_map(report: DayReport, focus: DistrictReport) -> Figure:
     state_low, state_high = _state_bounds()
     corner = np.clip((low + high - size / scale) / 2, state_low - 1, state_high + 1 - size / scale)
     _draw(figure, [_forecast_area(each) for each in report.districts], corner, scale)
-    figure.draw("focus", _shapes(outlines()[index].rings, corner, scale))
+    figure.draw("focus", _shapes(outlines()[index].rings, corner, scale, size))
     return figure
 
 
@@ -93,9 +99,10 @@ def legends() -> dict[str, list[tuple[str, str]]]:
 
 def _forecast_area(report: DistrictReport) -> Area:
     today = report.today
-    name = report.district.name.replace("Sawai ", "S. ")
+    name = report.district.name.replace(" ", "\n")
     look = NO_DATA if today.is_climatological else rain_look(today.intensity)
-    return Area(look, f"{name}\n{formats.rough_mm(today.forecast_mm)}")
+    amount = formats.rough_mm(None if today.is_climatological else today.forecast_mm)
+    return Area(look, f"{name}\n{amount}")
 
 
 def _state_map(description: str, areas: Sequence[Area], *, width: int = 240) -> Figure:
@@ -109,18 +116,31 @@ def _state_map(description: str, areas: Sequence[Area], *, width: int = 240) -> 
 def _draw(figure: Figure, areas: Sequence[Area], corner: Points, scale: float) -> None:
     size = np.array([figure.width, figure.height])
     for outline, area in zip(outlines(), areas, strict=True):
-        low, high = ((each - corner) * scale for each in _bounds(outline.rings))
-        if (high > 0).all() and (low < size).all():
-            figure.draw(area.look, _shapes(outline.rings, corner, scale))
-        x, y = ((outline.label_at - corner) * scale).tolist()
-        half_width = 2.6 * max(map(len, area.text.splitlines()))
-        if half_width < x < figure.width - half_width and 10 < y < figure.height - 10:
-            looks = ["named"] * ("\n" in area.text) + ["reversed"] * (area.look in DARK_LOOKS)
-            figure.write(area.text, x, y, look=" ".join(looks))
+        tiles = (outline.tiles - corner) * scale
+        if not _is_within(tiles, size, margin=-scale).any():
+            continue
+        figure.draw(area.look, _shapes(outline.rings, corner, scale, size))
+        at = (outline.label_at - corner) * scale
+        margin = np.array([HALF_LETTER * max(map(len, area.text.splitlines())), 15])
+        if not (_is_within(tiles, size).all() or _is_within(at, size, margin=margin)):
+            # The frame cuts the label off, so move it to the middle of what shows.
+            tiles = tiles[_is_within(tiles, size, margin=margin)]
+            if len(tiles) * scale**2 < MIN_LABELLED_AREA:
+                continue
+            at = tiles[np.hypot(*(tiles - tiles.mean(axis=0)).T).argmin()]
+        look = "named" if "\n" in area.text else ""
+        figure.write(
+            area.text, *at.tolist(), look=look, on=area.look if area.look in DARK_LOOKS else ""
+        )
 
 
-def _shapes(rings: Sequence[Points], corner: Points, scale: float) -> list[str]:
-    return [polygon(((ring - corner) * scale).tolist()) for ring in rings]
+def _is_within(points: Points, size: Points, *, margin: Points | float = 0) -> NDArray[np.bool_]:
+    return np.asarray(((margin < points) & (points < size - margin)).all(axis=-1))
+
+
+def _shapes(rings: Sequence[Points], corner: Points, scale: float, size: Points) -> list[str]:
+    """Whatever lies beyond the frame is pressed flat just outside it."""
+    return [polygon(np.clip((ring - corner) * scale, -20, size + 20).tolist()) for ring in rings]
 
 
 def _bounds(rings: Sequence[Points]) -> tuple[Points, Points]:
@@ -128,5 +148,6 @@ def _bounds(rings: Sequence[Points]) -> tuple[Points, Points]:
     return points.min(axis=0), points.max(axis=0)
 
 
+@cache
 def _state_bounds() -> tuple[Points, Points]:
     return _bounds([ring for outline in outlines() for ring in outline.rings])

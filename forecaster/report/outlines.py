@@ -13,8 +13,6 @@ from forecaster.domain.shares import shares
 OUTSIDE = -1
 # A tile on the state's border is drawn if the state holds about half of its 43 km2.
 MIN_TILE_KM2 = 20
-# Smaller enclaves are specks at any size that we print.
-MIN_RING_CORNERS = 10
 
 Corner = tuple[int, int]
 Points = NDArray[np.float64]
@@ -25,6 +23,8 @@ class Outline:
     """In tiles, x to the east and y to the south, with x shrunk so that shapes are true."""
 
     rings: tuple[Points, ...]
+    tiles: Points
+    """Their centres."""
     label_at: Points
 
 
@@ -39,12 +39,14 @@ def outlines() -> tuple[Outline, ...]:
             neighbours[one].add(other)
             neighbours[other].add(one)
     scale = np.array([math.cos(math.radians(shares().latitude.mean())), 1])
+    tiles = [np.add(np.argwhere(owner == each)[:, ::-1], 0.5) for each in range(len(traced))]
     return tuple(
         Outline(
-            tuple(_smooth(r, neighbours) * scale for r in rings if len(r) >= MIN_RING_CORNERS),
-            _innermost(owner == district) * scale,
+            tuple(_smooth(ring, neighbours) * scale for ring in rings),
+            own * scale,
+            _innermost(own) * scale,
         )
-        for district, rings in enumerate(traced)
+        for rings, own in zip(traced, tiles, strict=True)
     )
 
 
@@ -89,10 +91,9 @@ def _smooth(ring: list[Corner], neighbours: dict[Corner, set[Corner]]) -> Points
     return kept
 
 
-def _innermost(inside: NDArray[np.bool_]) -> Points:
+def _innermost(tiles: Points) -> Points:
     """Where a label fits best; the centre of a curved district can lie outside it."""
-    tiles = np.argwhere(inside)[:, ::-1] + 0.5
-    offsets = (tiles[:, None] - tiles[None]) / [1.5, 1]
-    closeness = np.exp(-(offsets**2).sum(axis=2) / (len(tiles) / 12)).sum(axis=1)
+    across, down = (each[:, None] - each for each in tiles.T.astype(np.float32))
+    closeness = np.exp(-(across**2 / 2 + down**2) / (len(tiles) / 12)).sum(axis=1)
     best: Points = tiles[closeness.argmax()]
     return best

@@ -33,9 +33,12 @@ FILTERS = (
     formats.rain_window,
     formats.counted,
     formats.listed,
+    formats.age,
+    formats.short_class,
     formats.source_name,
     formats.model_name,
     wording.class_name,
+    wording.span,
     wording.verdict,
     maps.rain_look,
 )
@@ -108,7 +111,7 @@ class Templates:
         )
 
     def _asset(self, name: str) -> str:
-        """A file of the templates folder as an address that holds it, so pages need nothing else."""
+        """A file of the templates folder as an address that holds it, so a page needs no other."""
         path = (self._overrides / name).resolve()
         if not (path.is_relative_to(self._overrides.resolve()) and path.is_file()):
             raise ValueError(f"asset {name!r} is not a file in {self._overrides}")

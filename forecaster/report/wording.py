@@ -26,6 +26,11 @@ def class_name(forecast: Forecast) -> str:
     return f"{label} rain" if forecast.intensity.from_mm else label
 
 
+def span(forecast: Forecast) -> str:
+    """The range in mm, with no unit."""
+    return "–".join(dict.fromkeys(map(formats.rough_mm, (forecast.low_mm, forecast.high_mm))))
+
+
 def chance_to_mention(forecast: Forecast) -> str | None:
     """The gravest event with a notable chance, unless the class named already says as much."""
     for chance, from_mm in reversed(EVENT_MM.items()):
@@ -63,18 +68,21 @@ def state_sentence(today: Mapping[str, Forecast]) -> str:
     if live[named[-1]].intensity != top.intensity:
         what = f"heavy to {what}"
     if floor_mm >= RAINY_MM:
-        sentence = f"{what.capitalize()} is expected in {formats.listed(named)} {_until(top)}"
+        where = formats.listed(named, rest="other districts")
+        moderate = [each for each in live.values() if each.intensity.from_mm == MODERATE_MM]
+        if floor_mm == HEAVY_MM and moderate:
+            where += f", and moderate rain in {len(moderate)} more,"
     else:
         where = STATE if len(live) == len(today) else "the districts with recent readings"
         what = "Little or no rain" if floor_mm else "No rain"
-        sentence = f"{what} is expected in {where} {_until(top)}"
+    sentence = f"{what.capitalize()} is expected in {where} {_until(top)}"
     return f"{sentence}{_highest_chance(live, floor_mm)}."
 
 
 def freshness(newest: Reading | None) -> str:
     if newest is None:
         return "There is no reading from the past year."
-    age = {0: "from this morning", 1: "1 day old, as is usual"}.get(
+    age = {0: "this morning’s", 1: "1 day old, as is usual"}.get(
         newest.age_days, f"{newest.age_days} days old"
     )
     sentence = f"The newest reading is {age}, from {formats.source_name(newest.source)}"
@@ -94,7 +102,7 @@ def verdict(scores: Scores) -> str:
     judged = _distinct([each for each in scores.windows if each.can_be_judged])
     if not judged:
         return (
-            f"With {formats.counted(longest.rainy_days, 'rainy day')} in the {longest.days} scored, "
+            f"With {formats.counted(longest.rainy_days, 'rainy day')} in {longest.days} scored, "
             "there has been too little rain to say whether the forecast beats climatology."
         )
     first, *later = judged
@@ -122,7 +130,7 @@ def _a_chance(probability: float) -> str:
 def _highest_chance(live: Mapping[str, Forecast], named_mm: float) -> str:
     for chance, from_mm in reversed(EVENT_MM.items()):
         name = max(live, key=lambda each: getattr(live[each], chance) or 0)
-        if live[name].is_notable(chance) and from_mm > min(named_mm, MODERATE_MM):
+        if live[name].is_notable(chance) and from_mm > named_mm:
             highest = formats.chance(getattr(live[name], chance))
             return f"; the chance of {EVENT_NAMES[chance]} is highest in {name}, at {highest}"
     return ""

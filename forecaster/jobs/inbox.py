@@ -11,6 +11,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def pull_inbox(db: Database, home: Home, *, now: datetime) -> ImportSummary:
             summary.add(_take(db, home, path, seen[path], now=now))
         except OSError as error:
             summary.refusals.append(
-                f"{path} stays in the inbox: {error.strerror}. Check the permissions there."
+                f"{path.name} stays in the inbox: {error.strerror}. Check the permissions there."
             )
     return summary
 
@@ -69,11 +70,18 @@ def _take(
 
     try:
         check_still()
-        summary = import_files(db, find_files([path]), now=now, before_commit=check_still)
+        # These labels reach district reports, where the desk's folders are of no interest.
+        files = [
+            replace(file, label=file.label.replace(str(path), path.name))
+            for file in find_files([path])
+        ]
+        summary = import_files(db, files, now=now, before_commit=check_still)
     except StillChangingError:
         return ImportSummary(
-            refusals=[f"{path} is still being written; the next run will take it."]
+            refusals=[f"{path.name} is still being written; the next run will take it."]
         )
+    if not files:
+        summary.refusals.append(f"{path.name} holds no files.")
     outcome = IMPORTED if summary.stored or summary.unchanged else REFUSED
     filed = _free_path(home.inbox / outcome / str(ist_date(now)), path.name)
     lines = [f"{state[1]} bytes read", *summary.understood, *summary.findings, *summary.problems]
@@ -81,7 +89,7 @@ def _take(
         receipt.write_text("\n".join(lines) + "\n", encoding="utf-8", errors="replace")
     path.rename(filed)
     if outcome == REFUSED:
-        summary.refusals.append(f"{path.name} is kept as {filed}.")
+        summary.refusals[-1] += f" It is kept in {filed.parent.relative_to(home.root)}."
     return summary
 
 

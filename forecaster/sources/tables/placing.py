@@ -142,9 +142,9 @@ def _find_spot(label: Label, register: GaugeRegister) -> Spot:
     if label.state and not is_our_state(label.state):
         return None
     stated = stated_district(label.district) or title_district([label.district])
-    if not stated and not label.state and label.position:
-        if not nearest_land(*label.position, district_names())[1]:
-            return None
+    is_unclaimed = not (stated or label.state)
+    if is_unclaimed and label.position and not nearest_land(*label.position, district_names())[1]:
+        return None
     if label.district and not stated:
         if is_our_state(label.district):
             return None

@@ -1,5 +1,7 @@
 """All the tables of one file as one set of readings, in which each counts once."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -43,6 +45,16 @@ class TableReadings:
     layouts: Sequence[str]
     remarks: Sequence[str]
     findings: Sequence[Finding]
+
+    def digest(self) -> str:
+        """Tells one reading of a file from another that options or a later day made different."""
+        names = [(site.district, site.name, site.code) for site in self.sites]
+        frames = self.gauge_days, self.gauge_hours, self.district_days
+        sums = [(len(rows), round(rows["rain_mm"].sum(), 1)) for rows in frames]
+        districts = sorted(self.district_days["district"].unique())
+        return hashlib.sha256(
+            json.dumps([str(self.span), names, districts, sums]).encode()
+        ).hexdigest()
 
 
 def read_tables(

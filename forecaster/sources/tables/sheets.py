@@ -25,7 +25,7 @@ Indices = NDArray[np.intp]
 # IMD's all-India station workbook has about 2 million cells in 70 MB of XML.
 MAX_WORKBOOK_UNPACKED_BYTES = 10**9
 MAX_WORKBOOK_CELLS = 50 * 10**6
-MAX_TEXT_CELLS = 500 * 10**6
+MAX_CELLS = 500 * 10**6
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252"]
 SEPARATORS = "\t;|,"
@@ -102,7 +102,7 @@ def _sheet_of_rows(name: str, rows: Iterable[Sequence[object]]) -> tuple[Sheet, 
         map(written.__getitem__, chain.from_iterable(map(measured, rows))), np.int32
     )
     width = max(widths, default=0)
-    _check_cells(len(widths) * width, MAX_TEXT_CELLS)
+    check_cells(len(widths) * width, MAX_CELLS)
     numbers = _numbering()
     renumbered = np.array([numbers[_trimmed(_as_text(cell))] for cell in written], np.int32)
     codes = np.zeros((len(widths), width), np.int32)
@@ -124,7 +124,7 @@ def _trimmed(text: str) -> str:
     return " ".join(text.split())
 
 
-def _check_cells(cells: int, limit: int) -> None:
+def check_cells(cells: int, limit: int) -> None:
     if cells > limit:
         raise ForecasterError(
             f"it spans {cells:,} cells, past the limit of {limit:,}. "
@@ -247,4 +247,4 @@ def _check_unpacked(content: bytes) -> None:
                 if last := re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2000)):
                     letters = enumerate(reversed(last[1]))
                     width = sum((letter - ord("@")) * 26**place for place, letter in letters)
-                    _check_cells(width * int(last[2]), MAX_WORKBOOK_CELLS)
+                    check_cells(width * int(last[2]), MAX_WORKBOOK_CELLS)

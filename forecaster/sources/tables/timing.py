@@ -32,7 +32,7 @@ TELEMETRY_TIMES = 6
 _LACKS = {
     "year": "names no year. Give it with --year, as in --year 2022",
     "month": "names no month. Give it with --month, as in --month 7",
-    "day": "has no column of dates. Give the day with --date, or name it with --column date=HEADING",
+    "day": "has no dates. Give the day with --date, or their column with --column date=HEADING",
 }
 
 

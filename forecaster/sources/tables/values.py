@@ -11,8 +11,8 @@ MM_PER_UNIT = {Unit.MM: 1.0, Unit.CM: 10.0, Unit.INCHES: 25.4, Unit.TENTHS: 0.1}
 UNREADABLE = math.inf
 
 _MISSING = re.compile(
-    r"[-.*?_ ]*|n\.? ?/?[ad]\.?|nan|null|none|m|x+|missing|no data|not (available|received|recorded)"
-    r"|#n/a|<na>|अप्राप्त|अनुपलब्ध"
+    r"[-.*?_ ]*|n\.? ?/?[ad]\.?|nan|null|none|m|x+|missing|no data"
+    r"|not (available|received|recorded)|#n/a|<na>|अप्राप्त|अनुपलब्ध"
 )
 _MISSING_NUMBERS = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
 # A trace is too little to measure, and IMD adds it into totals as nothing.
@@ -29,7 +29,7 @@ _UNIT = re.compile(
     "|".join(rf"(?<![a-z])(?P<{unit.name}>{each})(?![a-z])" for unit, each in _UNITS.items()),
     re.IGNORECASE,
 )
-_DEGREES = re.compile(r"(\d+)[°o:\s-]+(\d+(?:\.\d+)?)(?:['′’:\s-]+(\d+(?:\.\d+)?))?\W*")
+_DEGREES = re.compile(r"(\d+)[°o:\s-]+(\d+(?:\.\d+)?)(?:['\u2032’:\s-]+(\d+(?:\.\d+)?))?\W*")
 
 
 def is_missing(text: str) -> bool:

@@ -52,4 +52,5 @@ def _describe_cause(rows: pd.DataFrame) -> str:
     sheet = f"sheet {first['sheet']!r}, " if first["sheet"] else ""
     day = "" if pd.isna(first["rain_date"]) else f"{first['rain_date']:%Y-%m-%d}"
     case = ", ".join(filter(None, (first["place"][:60], day, repr(first["value"][:30]))))
-    return f"{sheet}{where}: {first['detail'][:200]} ({case}); {counted(len(rows), 'reading')} set aside"
+    count = counted(len(rows), "reading")
+    return f"{sheet}{where}: {first['detail'][:200]} ({case}); {count} set aside"

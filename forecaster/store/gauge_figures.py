@@ -1,0 +1,128 @@
+"""What follows from the standing gauge readings: flags, district averages and the field."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from forecaster.domain.days import DAY
+from forecaster.domain.gauge_means import gauge_district_means, gauge_field
+from forecaster.domain.gauges import Quality, Site
+from forecaster.domain.grids import Rain
+from forecaster.domain.normals import Dates
+from forecaster.domain.sources import Source
+from forecaster.sources.gauge_quality import MEMORY_DAYS, flag_gauges
+from forecaster.store.batches import LATEST, add_batch, revise
+from forecaster.store.connection import Database, scalar
+from forecaster.store.field import add_field
+from forecaster.store.figures import Figures, are_same, long_form, newest_readings
+from forecaster.store.gauge_sites import known_sites
+from forecaster.store.readings import add_district_readings
+
+# Readings are judged this many days at a time, which bounds the memory that a long record takes.
+STRETCH_DAYS = 8000
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    dates: Dates
+    sites: list[Site]
+    usable_mm: Rain
+    """(dates, sites)."""
+    flags: dict[Quality, NDArray[np.bool_]]
+
+
+def settle_gauges(db: Database, first_date: date, last_date: date, *, now: datetime) -> None:
+    """Renew what a change to these days' readings touches, in a batch of its own."""
+    newest_date = scalar(
+        db, "SELECT max(last_date) FROM internal.batches WHERE source = ?", [Source.GAUGES]
+    )
+    last_date = max(last_date, min(last_date + MEMORY_DAYS * DAY, newest_date))
+    batch_id = add_batch(
+        db, "gauges", "gauge averages", now=now, first_date=first_date, last_date=last_date
+    )
+    # Sites that differ only in spelling share a column, so that a run of days is not broken.
+    sites = {each.site_id: replace(each.site, name="", code="") for each in known_sites(db)}
+    for offset in range(0, (last_date - first_date).days + 1, STRETCH_DAYS):
+        since = first_date + offset * DAY
+        until = min(since + (STRETCH_DAYS - 1) * DAY, last_date)
+        stretch = _judge(db, sites, since, until)
+        _put_flags(db, batch_id, stretch, since, until)
+        _put_district_means(db, batch_id, stretch, since, until)
+        _put_field(db, batch_id, stretch, since, until)
+
+
+def _judge(db: Database, sites: dict[int, Site], since: date, until: date) -> _Stretch:
+    start = since - MEMORY_DAYS * DAY
+    rows = db.execute(
+        """
+        SELECT (rain_date - $1)::INTEGER AS day, site_id, rain_mm::FLOAT AS rain_mm, is_whole_day
+        FROM internal.gauge_days($1, $2, $3)
+        """,
+        [start, until, LATEST],
+    ).fetchnumpy()
+    columns: dict[Site, int] = {}
+    column_of = np.zeros(max(sites, default=0) + 1, np.intp)
+    for site_id in np.flatnonzero(np.bincount(rows["site_id"])).tolist():
+        column_of[site_id] = columns.setdefault(sites[site_id], len(columns))
+    dates = np.arange(np.datetime64(start), np.datetime64(until) + 1)
+    rain_mm = np.full((len(dates), len(columns)), np.nan, np.float32)
+    is_partial = np.zeros(rain_mm.shape, bool)
+    at = rows["day"], column_of[rows["site_id"]]
+    rain_mm[at], is_partial[at] = rows["rain_mm"], np.logical_not(rows["is_whole_day"])
+    flags = flag_gauges(rain_mm, is_partial, list(columns)) if columns else {}
+    for is_flagged in flags.values():
+        rain_mm[is_flagged] = np.nan
+    own = slice(MEMORY_DAYS, None)
+    flags = {quality: is_flagged[own] for quality, is_flagged in flags.items()}
+    return _Stretch(dates[own], list(columns), rain_mm[own], flags)
+
+
+def _put_flags(db: Database, batch_id: int, stretch: _Stretch, since: date, until: date) -> None:
+    which = np.full(stretch.usable_mm.shape, -1, np.int8)
+    for quality, is_flagged in stretch.flags.items():
+        which[is_flagged] = list(Quality).index(quality)
+    day, column = np.nonzero(which >= 0)
+    flags = {
+        "gauge_id": np.array([site.gauge_id for site in stretch.sites], np.int32)[column],
+        "rain_date": stretch.dates.astype("datetime64[s]")[day],
+        "quality": pd.Categorical.from_codes(which[day, column], pd.Index(map(str, Quality))),
+    }
+    db.register("flags", pd.DataFrame(flags))
+    revise(
+        db,
+        "internal.gauge_flags",
+        "SELECT gauge_id, rain_date::DATE AS rain_date, quality::VARCHAR AS quality FROM flags",
+        scope="rain_date BETWEEN $since AND $until",
+        parameters={"since": since, "until": until},
+        batch_id=batch_id,
+    )
+    db.unregister("flags")
+
+
+def _put_district_means(
+    db: Database, batch_id: int, stretch: _Stretch, since: date, until: date
+) -> None:
+    """Only the averages that changed. A missing one takes back an earlier one."""
+    stored = newest_readings(db, since, until)
+    for source, mean_mm in gauge_district_means(stretch.usable_mm, stretch.sites).items():
+        was_mm = stored.get(source, Figures.none(since, until)).rain_mm.astype(np.float32)
+        changed = long_form(stretch.dates, ~are_same(mean_mm, was_mm), rain_mm=mean_mm)
+        add_district_readings(db, batch_id, source, changed)
+
+
+def _put_field(db: Database, batch_id: int, stretch: _Stretch, since: date, until: date) -> None:
+    earlier = db.execute(
+        """
+        SELECT DISTINCT rain_date - $1 AS day FROM internal.field_readings
+        WHERE rain_date BETWEEN $1 AND $2 AND source = $3
+        """,
+        [since, until, Source.GAUGES],
+    ).fetchnumpy()
+    field_mm = gauge_field(stretch.usable_mm, stretch.sites)
+    is_due = ~np.isnan(field_mm).all(axis=1)
+    is_due[earlier["day"]] = True
+    if is_due.any():
+        add_field(db, batch_id, Source.GAUGES, stretch.dates[is_due], field_mm[is_due])

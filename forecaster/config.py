@@ -71,7 +71,7 @@ class Schedule(Section):
     @field_validator("at", "deadline")
     @classmethod
     def _is_ist(cls, value: time) -> time:
-        if value.tzinfo:
+        if value.tzinfo:  # a bare number arrives here too, as seconds after midnight UTC
             raise ValueError('write the time in IST with no zone, as in "09:30"')
         return value
 

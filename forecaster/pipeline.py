@@ -13,6 +13,7 @@ from forecaster.home import Home
 from forecaster.jobs import fetch_plan
 from forecaster.jobs.inbox import pull_inbox
 from forecaster.jobs.reporting import has_reports, publish_reports
+from forecaster.report.press import open_press
 from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
 from forecaster.store.freshness import districts_read_since
@@ -118,21 +119,25 @@ def _produce(
         issue = find_issue(db, issue_date)
         if issue is None and options.when_due and _should_wait(db, desk.config, now):
             return
-        if issue is None or options.reissue or _is_outdated_hindcast(db, desk.config, issue):
-            from forecaster.jobs.issuing import issue_forecast
-
-            feeds = (
-                fetch_plan.feed_notices(db, desk.config.sources, today=issue_date)
-                if is_live
-                else []
-            )
-            issue = issue_forecast(db, desk.home, desk.config, issue_date, now=now, notices=feeds)
-        result.issue = issue
-        result.notices += [*result.passing_faults, *issue.notices]
+        result.notices += result.passing_faults
         result.passing_faults.clear()
 
-        if not has_reports(desk.home, issue):
-            publish_reports(db, desk.home, desk.config, issue)
+        if options.reissue or (issue and _is_outdated_hindcast(db, desk.config, issue)):
+            issue = None
+        if issue is None or not has_reports(desk.home, issue):
+            # The PDF workers load while the forecast is being made.
+            with open_press() as press:
+                issue = issue or _forecast(db, desk, issue_date, now, is_live=is_live)
+                publish_reports(db, desk.home, desk.config, issue, press=press)
+    result.issue = issue
+    result.notices += issue.notices
+
+
+def _forecast(db: Database, desk: Desk, issue_date: date, now: datetime, *, is_live: bool) -> Issue:
+    from forecaster.jobs.issuing import issue_forecast
+
+    notices = fetch_plan.feed_notices(db, desk.config.sources, today=issue_date) if is_live else []
+    return issue_forecast(db, desk.home, desk.config, issue_date, now=now, notices=notices)
 
 
 def _fetch(desk: Desk, options: RunOptions, now: datetime, result: RunResult) -> None:

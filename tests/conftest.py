@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from forecaster.domain.days import DAY
 from forecaster.home import Home
+from tests.office import TODAY, Office
+from tests.servers import serve_imd, serve_mail
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
@@ -43,3 +46,23 @@ def cli(home):
         return result
 
     return run
+
+
+@pytest.fixture
+def imd():
+    with serve_imd() as server:
+        yield server
+
+
+@pytest.fixture
+def relay():
+    with serve_mail() as server:
+        yield server
+
+
+@pytest.fixture
+def desk(home):
+    """A home with three weeks of readings up to yesterday, and no live sources."""
+    office = Office(home)
+    office.store_weather(TODAY - 21 * DAY, TODAY - DAY)
+    return office

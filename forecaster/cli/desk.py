@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -69,7 +70,7 @@ def status(
     context: typer.Context,
     as_json: Annotated[bool, typer.Option("--json", help="For programs.")] = False,
 ) -> None:
-    """Show how the desk stands. Exits 1 if today's forecast is overdue, 3 if mail or a run failed."""
+    """Show how the desk stands. Exits 1 if the forecast is overdue, 3 if mail or a run failed."""
     from forecaster.config import load_config
     from forecaster.jobs.status import Health, read_status
 
@@ -81,6 +82,20 @@ def status(
         _print_status(found)
     statuses = {Health.OVERDUE: ExitStatus.FAILED, Health.ATTENTION: ExitStatus.NEEDS_ATTENTION}
     raise typer.Exit(statuses.get(found.health, ExitStatus.DONE))
+
+
+@commands.command()
+def restore(
+    context: typer.Context,
+    backup: Annotated[
+        Path, typer.Argument(exists=True, dir_okay=False, help="A copy of history.duckdb.")
+    ],
+) -> None:
+    """Carry on from a backup. The database that it displaces is kept."""
+    from forecaster.store import warehouse
+
+    kept = warehouse.restore(home_of(context), backup, now=ist_now())
+    print(f"Restored {backup}." + (f" The displaced database is {kept}." if kept else ""))
 
 
 def _print_status(found: "Status") -> None:

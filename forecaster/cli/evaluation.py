@@ -63,8 +63,8 @@ def _print_scores(evaluation: "Evaluation") -> None:
     cards = evaluation.scorecards
     headline = [card for card in cards if card.hindcasts.lead_days == 1]
     print(
-        f"{'SIMULATED readings. ' * evaluation.is_simulated}Hindcasts for {evaluation.first_date} to "
-        f"{evaluation.last_date} by {evaluation.level}, delay {evaluation.delay_days}. "
+        f"{'SIMULATED readings. ' * evaluation.is_simulated}Hindcasts by {evaluation.level} for "
+        f"{evaluation.first_date} to {evaluation.last_date}, delay {evaluation.delay_days}. "
         "Errors are in mm; skill is 1 - MSE / MSE of climatology."
     )
     for title, scores in (

@@ -133,7 +133,7 @@ def _check_view(home: Home, name: str) -> None:
 def _list_named_queries() -> None:
     from forecaster.store.queries import named_queries
 
-    print()
+    print("\n`forecaster sql --describe VIEW` shows what a view's columns mean.\n")
     print_table(
         ["named query", "question"],
         [

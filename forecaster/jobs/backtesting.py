@@ -80,7 +80,7 @@ def _history(db: Database, backtest: Backtest) -> History:
     if not np.isfinite(history.rain_mm).any():
         raise ForecasterError(
             f"There are no {backtest.level} readings in or before {backtest.first_date} to "
-            f"{backtest.last_date} to go on. Import them first; `forecaster status` shows what is held."
+            f"{backtest.last_date} to go on. Import them first."
         )
     if backtest.is_state_only:
         in_state = cell_shares(COARSE)[field_cells()].any(axis=1)

@@ -1,4 +1,4 @@
-"""Simulated readings for a demonstration, dropped in the inbox as an office would drop real ones."""
+"""Simulated readings for a demonstration, dropped in the inbox as real ones would be."""
 
 import shutil
 from datetime import date

@@ -97,7 +97,7 @@ def _delay_days(db: Database, home: Home, issue_date: date) -> int:
     if span is None:
         raise ForecasterError(
             f"There are no readings up to {issue_date} in {home.root}, so nothing was issued. "
-            "Load some with `forecaster fetch` or `forecaster import PATH`, or try `forecaster demo`."
+            "Load some with `forecaster fetch` or `forecaster import PATH`."
         )
     return (issue_date - span[1]).days
 

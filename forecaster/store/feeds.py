@@ -46,7 +46,8 @@ def add_fetched_table(db: Database, readings: pd.DataFrame, *, now: datetime) ->
             round(rain_mm::DOUBLE, 2) AS rain_mm, normal_mm::DOUBLE AS normal_mm
         FROM readings
         EXCEPT
-        SELECT district, rain_date, arg_max_null(rain_mm, batch_id), arg_max_null(normal_mm, batch_id)
+        SELECT
+            district, rain_date, arg_max_null(rain_mm, batch_id), arg_max_null(normal_mm, batch_id)
         FROM internal.district_readings
         SEMI JOIN (FROM internal.batches WHERE kind = 'fetch' AND name = ?) USING (batch_id)
         GROUP BY ALL
@@ -73,8 +74,9 @@ def set_aside_false_zeros(db: Database, first_date: date, *, now: datetime) -> N
             WHERE rain_date >= ? AND source IN ?
             GROUP BY ALL
         )
-        SELECT dry.source, rain_date, list(district), count(*) FILTER (wet.rain_mm >= ?) AS wet_count
-        FROM newest AS dry LEFT JOIN (FROM newest WHERE rain_mm > 0) AS wet USING (rain_date, district)
+        SELECT dry.source, rain_date, list(district), count(wet.rain_mm) AS wet_count
+        FROM newest AS dry
+        LEFT JOIN (FROM newest WHERE rain_mm >= ?) AS wet USING (rain_date, district)
         WHERE dry.rain_mm NOT NULL
         GROUP BY ALL HAVING max(dry.rain_mm) = 0 AND wet_count >= ?
         """,

@@ -22,14 +22,9 @@ def sql_files(folder: str) -> dict[str, str]:
 def migrate(path: Path, folder: str, *, finish: Callable[[Database], None] | None = None) -> bool:
     """Create or upgrade a database that the caller has locked; say whether it changed."""
     migrations = list(sql_files(folder).values())
-    version = stored_version(path) if path.exists() else 0
+    version = known_version(path, folder) if path.exists() else 0
     if version == len(migrations):
         return False
-    if version > len(migrations):
-        raise ForecasterError(
-            f"{path} is in format {version}, from a newer release; this one knows formats up to "
-            f"{len(migrations)}. It was left untouched. Upgrade forecaster, or restore a backup."
-        )
     if version:
         with connect(path) as db:
             db.execute("CHECKPOINT")
@@ -48,11 +43,18 @@ def migrate(path: Path, folder: str, *, finish: Callable[[Database], None] | Non
     return True
 
 
-def stored_version(path: Path) -> int:
+def known_version(path: Path, folder: str) -> int:
+    """A database's format. One that this release cannot work with is refused, untouched."""
     with connect(path, read_only=True) as db:
         if not scalar(db, "FROM duckdb_tables() SELECT 1 WHERE table_name = 'migrations'"):
-            raise ForecasterError(f"{path} was not made by forecaster. Move it out of the way.")
-        return int(scalar(db, "SELECT max(version) FROM internal.migrations"))
+            raise ForecasterError(f"{path} was not made by forecaster. Check the path.")
+        version = int(scalar(db, "SELECT max(version) FROM internal.migrations"))
+    if version > (newest := len(sql_files(folder))):
+        raise ForecasterError(
+            f"{path} is in format {version}, from a newer release; this one knows formats up to "
+            f"{newest}. It was left untouched. Upgrade forecaster, or restore a backup."
+        )
+    return version
 
 
 def _apply(db: Database, migrations: list[str], *, after_version: int) -> None:

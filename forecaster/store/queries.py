@@ -95,7 +95,7 @@ def ask(
         except duckdb.Error as error:
             raise ForecasterError(
                 f"{_in_one_line(error)} Views: {', '.join(views)}. "
-                "`forecaster sql --describe VIEW` shows columns; `forecaster sql` lists named queries."
+                "`forecaster sql` alone describes them, and lists the named queries."
             ) from None
 
 

@@ -4,6 +4,8 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -12,11 +14,9 @@ from forecaster.errors import ForecasterError
 from forecaster.files import replacing
 from forecaster.home import Home
 from forecaster.store.connection import Database, connect
-from forecaster.store.migrations import migrate, sql_files
+from forecaster.store.migrations import known_version, migrate, sql_files
 
-
-class BusyError(ForecasterError):
-    """Another process holds the home."""
+MIGRATIONS = "migrations/history"
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def job_lock(home: Home, *, wait_seconds: float = 0) -> Iterator[None]:
     try:
         lock.acquire(timeout=wait_seconds)
     except Timeout:
-        raise BusyError(
+        raise ForecasterError(
             f"Another forecaster command is already running in {home.root}. "
             "Nothing was changed; try again when it has finished."
         ) from None
@@ -44,9 +44,9 @@ def open_warehouse(home: Home, *, wait_seconds: float = 0) -> Iterator[Database]
         if home.snapshot.exists() and not home.database.exists():
             raise ForecasterError(
                 f"{home.database} is missing, and starting afresh would overwrite the history in "
-                f"{home.snapshot}. Copy that file to {home.database} to carry on from it."
+                f"the snapshot. To carry on from it, run `forecaster restore {home.snapshot}`."
             )
-        migrate(home.database, "migrations/history", finish=_describe)
+        migrate(home.database, MIGRATIONS, finish=_describe)
         try:
             with connect(home.database) as db:
                 yield db
@@ -70,19 +70,38 @@ def open_snapshot(home: Home) -> Iterator[Database]:
         yield db
 
 
-def is_published(home: Home) -> bool:
+def restore(home: Home, backup: Path, *, now: datetime) -> Path | None:
+    """Make a copy of the snapshot the live database. Returns where the one it displaces is kept."""
+    with job_lock(home):
+        known_version(backup, MIGRATIONS)
+        kept = home.state / f"before-restore-{now:%Y%m%d-%H%M%S}.duckdb"
+        with replacing(home.database) as copy:
+            shutil.copyfile(backup, copy)
+            # The log is part of the database that wrote it, and would damage any other.
+            for old, new in ((_log_of(home.database), _log_of(kept)), (home.database, kept)):
+                with suppress(FileNotFoundError):
+                    old.rename(new)
+        with open_warehouse(home):
+            return kept if kept.exists() else None
+
+
+def _log_of(database: Path) -> Path:
+    return database.with_suffix(".duckdb.wal")
+
+
+def _is_published(home: Home) -> bool:
     """The snapshot carries the live file's modification time for as long as they are the same."""
     return (
         home.snapshot.exists()
         and home.database.exists()
-        and not home.database.with_suffix(".duckdb.wal").exists()
+        and not _log_of(home.database).exists()
         and home.snapshot.stat().st_mtime_ns == home.database.stat().st_mtime_ns
     )
 
 
 def _publish(home: Home) -> None:
     """Copy the closed live file, which costs next to nothing however long the history is."""
-    if is_published(home):
+    if _is_published(home):
         return
     # Closing folds the log into the file but hides a failure to do so; this shows one.
     with connect(home.database) as db:

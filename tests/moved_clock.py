@@ -1,0 +1,35 @@
+"""The command line under a moved clock, optionally killed for real at a named function.
+
+python tests/moved_clock.py 2026-08-01T10:00+05:30 after:forecaster.store.issues.add_issue run
+"""
+
+import importlib
+import os
+import signal
+import sys
+from datetime import datetime
+
+from forecaster.domain import days
+
+
+def kill_at(when, dotted_name):
+    """Replace a function before others import it by name."""
+    module_name, _, name = dotted_name.rpartition(".")
+    module = importlib.import_module(module_name)
+    original = getattr(module, name)
+
+    def fatal(*arguments, **options):
+        if when == "after":
+            original(*arguments, **options)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    setattr(module, name, fatal)
+
+
+if __name__ == "__main__":
+    _, now, kill_point, *arguments = sys.argv
+    days.ist_now = lambda: datetime.fromisoformat(now)
+    if kill_point:
+        kill_at(*kill_point.split(":"))
+    sys.argv = ["forecaster", *arguments]
+    importlib.import_module("forecaster.cli").main()

@@ -1,0 +1,79 @@
+"""A rainfall desk to test with: a home, a movable clock and one-line reports that print quickly."""
+
+import subprocess
+import sys
+from datetime import datetime, time
+from pathlib import Path
+
+from forecaster import pipeline
+from forecaster.config import load_config
+from forecaster.domain.days import IST
+from forecaster.store.warehouse import open_snapshot, open_warehouse
+from tests.weather import NOW, store_weather
+
+TODAY = NOW.date()
+NO_SOURCES = """
+    [sources.imd_grid]
+    enabled = false
+    [sources.imd_district]
+    enabled = false
+"""
+
+
+def at(day=TODAY, clock="10:00"):
+    return datetime.combine(day, time.fromisoformat(clock), IST)
+
+
+class Office:
+    def __init__(self, home, *, full_reports=False):
+        self.home = home
+        home.templates.mkdir(parents=True, exist_ok=True)
+        if not full_reports:
+            (home.templates / "state.html").write_text("<p>{{ report.headline }}")
+            (home.templates / "district.html").write_text("<p>{{ place.sentence }}")
+        self.configure()
+
+    def configure(self, settings="", *, sources=NO_SOURCES):
+        self.home.config_file.write_text(sources + settings)
+
+    @property
+    def config(self):
+        return load_config(self.home.config_file)
+
+    def store_weather(self, first_date, last_date, **options):
+        with open_warehouse(self.home) as db:
+            store_weather(db, first_date, last_date, **options)
+
+    def run(self, now=NOW, *, password=None, **options):
+        desk = pipeline.Desk(self.home, self.config, lambda: now, password)
+        return pipeline.run(desk, pipeline.RunOptions(**options))
+
+    def start(self, *arguments, now=NOW, kill="", **options):
+        """The command line as a process, under a moved clock."""
+        command = [
+            sys.executable,
+            Path(__file__).with_name("moved_clock.py"),
+            now.isoformat(),
+            kill,
+        ]
+        return subprocess.Popen(
+            [*command, "--home", self.home.root, *arguments],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            **options,
+        )
+
+    def call(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            output, _ = process.communicate()
+        assert process.returncode == status, output
+        return output
+
+    def rows(self, query):
+        with open_snapshot(self.home) as db:
+            return db.execute(query).fetchall()
+
+    def forecasts(self, where="true"):
+        columns = "* EXCLUDE (observed_mm, is_latest)"
+        return self.rows(f"SELECT {columns} FROM forecast_history WHERE {where} ORDER BY ALL")

@@ -1,0 +1,92 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from forecaster.domain.sources import Source
+from forecaster.errors import ForecasterError
+from forecaster.home import Home
+from forecaster.store.batches import newest_batch
+from forecaster.store.feeds import add_fetched_table
+from forecaster.store.history import read_figures, read_history
+from forecaster.store.readings import changing_readings
+from forecaster.store.warehouse import open_warehouse
+from tests.weather import NOW, even_rain, store_rain
+
+DAY_ONE = date(2026, 7, 1)
+GRIDS = [Source.FINAL_GRID, Source.PROVISIONAL_GRID, Source.COARSE_GRID]
+
+
+@pytest.fixture
+def db(home):
+    with open_warehouse(home) as db:
+        yield db
+
+
+def kota(db, columns="rain_mm, source"):
+    return db.execute(f"SELECT {columns} FROM district_rain WHERE district = 'Kota'").fetchall()
+
+
+def store_table(db, rain_mm, normal_mm, districts=("Kota",)):
+    row = {"rain_date": pd.Timestamp(DAY_ONE), "rain_mm": rain_mm, "normal_mm": normal_mm}
+    with changing_readings(db):
+        return add_fetched_table(db, pd.DataFrame({"district": districts} | row), now=NOW)
+
+
+def test_a_correction_wins_and_the_old_value_is_kept(db):
+    store_rain(db, DAY_ONE, even_rain(4))
+    before = newest_batch(db)
+    store_rain(db, DAY_ONE, even_rain(7))
+    assert kota(db) == [(7, Source.PROVISIONAL_GRID)]
+    kept = db.execute("SELECT rain_mm FROM district_readings WHERE district = 'Kota' ORDER BY 1")
+    assert kept.fetchall() == [(4,), (7,)]
+    assert set(read_figures(db, DAY_ONE, DAY_ONE, as_of=before)["rain_mm"]) == {4}
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(GRIDS), st.sampled_from([np.nan, 0, 3, 9])),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_the_newest_reading_of_the_best_source_stands(tmp_path_factory, deliveries):
+    newest = dict(deliveries)
+    usable = [source for source in GRIDS if not np.isnan(newest.get(source, np.nan))]
+    with open_warehouse(Home(tmp_path_factory.mktemp("home"))) as db:
+        for source, rain_mm in deliveries:
+            store_rain(db, DAY_ONE, even_rain(rain_mm), source=source)
+        ((rain_mm, source),) = kota(db)
+        history = read_history(db, DAY_ONE, DAY_ONE)
+    assert rain_mm == (newest[usable[0]] if usable else None)
+    assert not usable or source == usable[0]
+    np.testing.assert_array_equal(history.field_mm, np.nan if rain_mm is None else rain_mm)
+    assert history.is_coarse.all() == (usable == [Source.COARSE_GRID])
+
+
+def test_imds_normal_is_used_even_when_its_reading_is_missing(db):
+    store_rain(db, DAY_ONE, even_rain(4))
+    store_table(db, np.nan, 12.3)
+    assert kota(db, "rain_mm, normal_mm") == [(4, 12.3)]
+
+
+def test_a_repeated_table_stores_only_what_changed(db):
+    assert [store_table(db, rain_mm, 5.0) for rain_mm in (1.0, 1.0, 2.0, 1.0)] == [1, 0, 1, 1]
+    assert kota(db) == [(1, Source.DISTRICT_TABLE)]
+
+
+def test_district_figures_stand_in_for_the_field_where_no_grid_does(db):
+    store_table(db, 6.0, 1.0, districts=["Jaisalmer", "Barmer"])
+    field_mm = read_history(db, DAY_ONE, DAY_ONE).field_mm
+    assert 2 <= np.isfinite(field_mm).sum() <= 8
+    np.testing.assert_allclose(field_mm[np.isfinite(field_mm)], 6, rtol=1e-5)
+
+
+def test_simulated_and_real_readings_are_never_mixed(db):
+    store_rain(db, DAY_ONE, even_rain(4))
+    with pytest.raises(ForecasterError, match="holds simulated readings"):
+        store_rain(db, DAY_ONE, even_rain(9), source=Source.SIMULATED)
+    assert kota(db) == [(4, Source.PROVISIONAL_GRID)]

@@ -1,0 +1,126 @@
+import os
+import shutil
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from forecaster.errors import ForecasterError
+from forecaster.store import migrations
+from forecaster.store.warehouse import MIGRATIONS, open_warehouse, restore
+from tests.weather import NOW
+
+COUNT = "SELECT count(*) FROM district_rain"
+
+
+@pytest.fixture
+def next_release(monkeypatch):
+    """Pretend that a later release brings one more migration."""
+
+    def add(script):
+        released = migrations.sql_files
+        monkeypatch.setattr(
+            migrations, "sql_files", lambda folder: released(folder) | {"9999": script}
+        )
+
+    return add
+
+
+def reopen(home):
+    with open_warehouse(home):
+        pass
+
+
+def test_the_snapshot_is_read_only_and_the_live_file_private(desk):
+    assert stat.S_IMODE(desk.home.snapshot.stat().st_mode) == 0o444
+    assert stat.S_IMODE(desk.home.state.stat().st_mode) == 0o700
+
+
+def test_an_unchanged_warehouse_is_not_published_again(desk):
+    before = desk.home.snapshot.stat().st_ino
+    reopen(desk.home)
+    assert desk.home.snapshot.stat().st_ino == before
+
+
+def test_every_view_and_column_has_a_comment(desk):
+    assert len(desk.rows("SHOW TABLES")) >= 10
+    assert not desk.rows("""
+        SELECT view_name FROM duckdb_views() WHERE NOT internal AND comment IS NULL
+        UNION ALL
+        SELECT table_name || '.' || column_name FROM duckdb_columns()
+        WHERE NOT internal AND schema_name = 'main' AND comment IS NULL
+    """)
+
+
+def test_the_snapshot_opens_in_duckdb_1_4(desk):
+    old_client = Path(sys.prefix, "old-duckdb")
+    if not old_client.exists():
+        pytest.skip("`make test` installs the old client")
+    desk.run()
+    script = """
+import duckdb, sys
+from forecaster.store.migrations import sql_files
+assert duckdb.__version__.startswith("1.4.")
+db = duckdb.connect(sys.argv[1], read_only=True)
+for query in sql_files("queries").values():
+    db.execute(query).fetchall()
+print(sum(len(db.table(view).fetchall()) for (view,) in db.execute("SHOW TABLES").fetchall()))
+"""
+    seen = subprocess.check_output(
+        [sys.executable, "-c", script, desk.home.snapshot],
+        env=os.environ | {"PYTHONPATH": str(old_client)},
+    )
+    assert int(seen) == sum(len(desk.rows(f"FROM {view}")) for (view,) in desk.rows("SHOW TABLES"))
+
+
+def test_a_migration_backs_up_first_and_keeps_the_data(desk, next_release):
+    version, before = migrations.known_version(desk.home.database, MIGRATIONS), desk.rows(COUNT)
+    next_release("ALTER TABLE internal.findings ADD COLUMN severity INTEGER")
+    reopen(desk.home)
+    assert desk.rows("SELECT format_version FROM snapshot_info") == [(version + 1,)]
+    assert desk.rows(COUNT) == before
+    backup = desk.home.state / f"live.format-{version}.backup"
+    assert migrations.known_version(backup, MIGRATIONS) == version
+
+
+def test_a_failed_migration_leaves_the_database_as_it_was(desk, next_release):
+    before = desk.home.database.read_bytes()
+    next_release("DROP TABLE internal.district_figures; SELECT error('half-way')")
+    with pytest.raises(duckdb.Error, match="half-way"):
+        reopen(desk.home)
+    assert desk.home.database.read_bytes() == before
+
+
+def test_a_newer_releases_database_is_refused_untouched(desk):
+    with duckdb.connect(desk.home.database) as db:
+        db.execute("INSERT INTO internal.migrations VALUES (999)")
+    before = desk.home.database.read_bytes(), desk.home.snapshot.read_bytes()
+    with pytest.raises(ForecasterError, match="format 999, from a newer release"):
+        desk.run()
+    assert (desk.home.database.read_bytes(), desk.home.snapshot.read_bytes()) == before
+
+
+def test_a_lost_database_does_not_overwrite_the_snapshot(desk):
+    shutil.rmtree(desk.home.state)
+    with pytest.raises(ForecasterError, match="would overwrite the history"):
+        reopen(desk.home)
+    assert desk.rows(COUNT) == [(21 * 33,)]
+
+
+def test_a_damaged_database_is_named_and_is_kept_when_the_snapshot_is_restored(desk):
+    desk.home.database.write_bytes(b"not a database" * 1000)
+    with pytest.raises(ForecasterError, match=r"live\.duckdb.*Backup and restore"):
+        reopen(desk.home)
+    kept = restore(desk.home, desk.home.snapshot, now=NOW)
+    assert kept.read_bytes() == b"not a database" * 1000
+    assert desk.rows(COUNT) == [(21 * 33,)]
+
+
+def test_a_backup_that_is_not_one_replaces_nothing(desk):
+    before = desk.home.database.read_bytes()
+    with pytest.raises(ForecasterError, match=r"forecaster\.toml"):
+        restore(desk.home, desk.home.config_file, now=NOW)
+    assert desk.home.database.read_bytes() == before

@@ -12,7 +12,7 @@ from forecaster.domain.table_options import TableOptions
 from forecaster.jobs.importing import import_files
 from forecaster.sources.input_files import InputFile
 from forecaster.sources.tables.readings import read_tables
-from forecaster.sources.tables.sheets import read_sheets
+from forecaster.sources.tables.workbooks import read_sheets
 from tests.weather import NOW
 
 TODAY = date(2026, 8, 1)

@@ -21,8 +21,8 @@ from forecaster.jobs.import_summary import ImportSummary
 from forecaster.sources.grid_files import GRID_SUFFIXES, read_grid_file
 from forecaster.sources.input_files import TABLE_SUFFIXES, InputFile
 from forecaster.sources.tables.readings import TableReadings, read_tables
-from forecaster.sources.tables.sheets import read_sheets
 from forecaster.sources.tables.wording import counted, describe, describe_rejected
+from forecaster.sources.tables.workbooks import read_sheets
 from forecaster.store.batches import stored_digests
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites

@@ -58,23 +58,29 @@ def read_body(table: Table) -> Body:
         row not in label_rows and not _numbers_the_columns(sheet.row(row))
         for row in table.rows[:LEADING_ROWS].tolist()
     ]
-    labels = {role: sheet.codes[:, column][table.rows] for role, column in header.roles.items()}
     # A total's label stands in whichever column comes first, be it a serial number's.
     for column in {0, *(header.roles.get(role, 0) for role in GROUPING_ROLES)}:
-        is_kept &= ~sheet.parse(sheet.codes[:, column], _is_total, bool)[table.rows]
-    if Role.DISTRICT not in labels and (sections := _section_districts(table)) is not None:
-        labels[Role.DISTRICT] = sections
+        is_kept &= ~sheet.parse(sheet.codes[:, column], _is_total, bool)[_as_slice(table.rows)]
     rows = table.rows[is_kept]
-    labels = {role: codes[is_kept] for role, codes in labels.items()}
-    amounts = sheet.codes[:, header.rain_columns][rows]
+    cells = sheet.codes[_as_slice(rows)]
+    labels = {role: cells[:, column] for role, column in header.roles.items()}
+    if Role.DISTRICT not in labels and (sections := _section_districts(table)) is not None:
+        labels[Role.DISTRICT] = sections[is_kept]
+    amounts = cells[:, header.rain_columns]
     for role in set(GROUPING_ROLES) & set(labels):
         if _is_grouped(labels[role], amounts):
             labels[role] = _filled_down(labels[role])
     return Body(table, rows, labels, amounts, column_labels)
 
 
+def _as_slice(rows: Indices) -> slice | Indices:
+    """Rows without a gap are selected without a copy."""
+    is_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+    return slice(rows[0], rows[-1] + 1) if is_run else rows
+
+
 def _is_total(text: str) -> bool:
-    # Dates are most of the texts, and end in a digit.
+    # Most texts are dates, which need no closer look.
     return not text[:1].isdigit() and is_summary(text)
 
 

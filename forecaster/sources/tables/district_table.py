@@ -9,8 +9,8 @@ from forecaster.domain.sources import Source
 from forecaster.domain.table_options import TableOptions
 from forecaster.errors import ForecasterError
 from forecaster.sources.tables.readings import read_tables
-from forecaster.sources.tables.sheets import read_sheets
 from forecaster.sources.tables.wording import describe_rejected
+from forecaster.sources.tables.workbooks import read_sheets
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,62 @@
+"""Workbooks as sheets, and the choice between a workbook and text."""
+
+import io
+import re
+import zipfile
+import zlib
+
+from forecaster.errors import ForecasterError
+from forecaster.sources.input_files import check_size
+from forecaster.sources.tables.sheets import Sheet, check_cells, sheet_of_rows
+from forecaster.sources.tables.text import read_text
+
+# A year of 6,000 stations is about 2 million cells in 70 MB of XML.
+MAX_WORKBOOK_UNPACKED_BYTES = 10**9
+MAX_WORKBOOK_CELLS = 50 * 10**6
+
+_ZIP_MARK = b"PK\x03\x04"
+_XLS_MARK = b"\xd0\xcf\x11\xe0"
+
+
+def read_sheets(content: bytes) -> list[Sheet]:
+    """By content, because offices' files often bear another format's ending."""
+    if content.startswith((_ZIP_MARK, _XLS_MARK)):
+        return _read_workbook(content)
+    return [read_text(content)]
+
+
+def _read_workbook(content: bytes) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        if content.startswith(_ZIP_MARK):
+            _check_unpacked(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+        return [
+            sheet_of_rows(name, book.get_sheet_by_name(name).to_python(skip_empty_area=False))[0]
+            for name in names
+        ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+        raise ForecasterError(
+            f"it is cut short, locked by a password or not a workbook ({error}). "
+            "Copy it again, or open it and save it as XLSX without a password."
+        ) from None
+
+
+def _check_unpacked(content: bytes) -> None:
+    """A sheet is read whole from A1 to its last cell, however few of those cells are filled."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = archive.infolist()
+        unpacked_bytes = sum(member.file_size for member in members)
+        check_size("unpacked, it", unpacked_bytes, MAX_WORKBOOK_UNPACKED_BYTES)
+        for member in members:
+            with archive.open(member) as part:
+                if last := re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(2000)):
+                    letters = enumerate(reversed(last[1]))
+                    width = sum((letter - ord("@")) * 26**place for place, letter in letters)
+                    check_cells(width * int(last[2]), MAX_WORKBOOK_CELLS)

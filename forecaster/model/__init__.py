@@ -1,0 +1,1 @@
+"""From readings to forecasts. Only the `training` subpackage imports TensorFlow."""

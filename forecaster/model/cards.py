@@ -1,0 +1,82 @@
+"""A trained model on disk: `<version>.tflite`, and beside it a card that says what it is."""
+
+import hashlib
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from forecaster.errors import ForecasterError
+
+
+class Score(BaseModel, frozen=True):
+    """The next rain day's errors, pooled over places and days."""
+
+    delay_days: int
+    cases: int
+    rmse_mm: float
+    mae_mm: float
+    skill: float
+
+
+class Card(BaseModel, frozen=True):
+    design: str
+    level: str
+    sha256: str
+    seed: int
+    places: int
+    coarse_share: float
+    """The share of the readings that came from the 1 degree grid."""
+    training_years: list[int]
+    stopping_years: list[int]
+    test_years: list[int]
+    examples: int
+    libraries: dict[str, str]
+    scores: list[Score] = []
+    """On the test years."""
+
+    @property
+    def version(self) -> str:
+        return f"{self.design}-{self.sha256[:8]}"
+
+    @property
+    def seen_years(self) -> frozenset[int]:
+        return frozenset(self.training_years + self.stopping_years)
+
+
+def checksum(weights: bytes) -> str:
+    return hashlib.sha256(weights).hexdigest()
+
+
+def read_card(path: Path) -> Card:
+    try:
+        return Card.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        raise _damaged(path) from error
+
+
+def read_weights(card_path: Path, card: Card) -> bytes:
+    path = card_path.with_suffix(".tflite")
+    if not path.is_file() or checksum(weights := path.read_bytes()) != card.sha256:
+        raise _damaged(path)
+    return weights
+
+
+def write_model(folder: Path, card: Card, weights: bytes) -> None:
+    """The card comes last, so a model that is listed is whole."""
+    replace_file(folder / f"{card.version}.tflite", weights)
+    replace_file(folder / f"{card.version}.json", card.model_dump_json(indent=1).encode() + b"\n")
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write by rename, as the daily job may be reading."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(".part")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+def _damaged(path: Path) -> ForecasterError:
+    return ForecasterError(
+        f"The model file {path} is missing or damaged. Restore it from a backup, "
+        "or choose another version with `forecaster models use`."
+    )

@@ -1,0 +1,38 @@
+"""Run an exported network with LiteRT."""
+
+import numpy as np
+
+from forecaster.model.distribution import Floats
+from forecaster.model.features import Index, Record, place_inputs, regional_inputs
+
+# Bounds the memory that inputs take; the network itself always runs on one day.
+DAYS_PER_CHUNK = 64
+
+
+class Network:
+    """Every call has one day and the same number of places, so that the arithmetic, and with it
+    a forecast's last digit, does not depend on what else is forecast at the time."""
+
+    def __init__(self, weights: bytes) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        self._run = Interpreter(model_content=weights, num_threads=1).get_signature_runner()
+        inputs = self._run.get_input_details()
+        self._places_per_call = int(inputs["rain_mm"]["shape"][1])
+        self._reads_field = "maps" in inputs
+
+    def predict(self, record: Record, days: Index) -> Floats:
+        """(days, places, horizons) in mm, or with a last axis of the bands' chances."""
+        chunks = np.split(days, range(DAYS_PER_CHUNK, len(days), DAYS_PER_CHUNK))
+        return np.concatenate([self._predict_chunk(record, chunk) for chunk in chunks])
+
+    def _predict_chunk(self, record: Record, days: Index) -> Floats:
+        place_count = len(record.position)
+        regional = regional_inputs(record, days) if self._reads_field else {}
+        blocks = []
+        for first in range(0, place_count, self._places_per_call):
+            places = (first + np.arange(self._places_per_call)) % place_count
+            inputs = regional | place_inputs(record, days, np.tile(places, (len(days), 1)))
+            calls = ({name: x[[day]] for name, x in inputs.items()} for day in range(len(days)))
+            blocks.append(np.concatenate([self._run(**call).popitem()[1] for call in calls]))
+        return np.concatenate(blocks, axis=1)[:, :place_count]

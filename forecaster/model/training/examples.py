@@ -1,0 +1,178 @@
+"""Endless batches of training examples, and the fixed set that training is stopped on."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from forecaster.domain.districts import district_names
+from forecaster.domain.grids import COARSE, Rain, field_cells
+from forecaster.domain.history import History, district_places
+from forecaster.domain.normals import month_of
+from forecaster.domain.shares import cell_shares, district_means, spread_over_field
+from forecaster.model.climatology import year_of
+from forecaster.model.features import (
+    FIELD_DAYS,
+    HORIZON_DAYS,
+    MAP_COLUMNS,
+    MAP_ROWS,
+    MAP_SHAPE,
+    WINDOW_DAYS,
+    Index,
+    Inputs,
+    Mask,
+    Record,
+    map_cells,
+    place_inputs,
+    rain_maps,
+    record_of,
+    regional_inputs,
+)
+
+Batch = tuple[Inputs, dict[str, Rain]]
+
+# How often a day of each month is drawn. Dry months teach little, but cost as much.
+MONTH_WEIGHTS = np.array([1, 1, 1, 1, 2, 4, 4, 4, 4, 2, 1, 1])
+MAP_HORIZON_DAYS = 3
+# Cells north and east; further east than west, where India ends.
+SHIFTS = [(north, east) for north in (-1, 0, 1) for east in (-1, 0, 1, 2) if north or east]
+SHIFTED_SHARE = 0.6
+# The shares of examples that are made to look like each kind of imperfect feed.
+STATE_ONLY_SHARE = 0.2
+GRID_LATE_SHARE = 0.08
+LOST_DAYS_SHARE = 0.25
+LOST_CELLS_SHARE = 0.5
+SHORT_HISTORY_SHARE = 0.05
+LOST_RATE = 0.15
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The days of a record that examples may end on. All their targets lie in the same years."""
+
+    record: Record
+    days: Index
+    cumulative_weight: np.ndarray
+
+    def draw(self, count: int, random: np.random.Generator) -> Index:
+        drawn = random.random(count) * self.cumulative_weight[-1]
+        return self.days[np.searchsorted(self.cumulative_weight, drawn)]
+
+
+def pool_of(record: Record, years: Collection[int]) -> Pool:
+    days = np.flatnonzero(np.isfinite(record.rain_mm[:-HORIZON_DAYS]).any(axis=1))
+    in_years = np.isin(year_of(record.dates), list(years))
+    days = days[in_years[days] & in_years[days + HORIZON_DAYS]]
+    return Pool(record, days, MONTH_WEIGHTS[month_of(record.dates[days]) - 1].cumsum())
+
+
+def place_batches(pool: Pool, size: int, random: np.random.Generator) -> Iterator[Batch]:
+    """For the paper's networks: each example is one window at one place."""
+    while True:
+        days = pool.draw(size, random)
+        yield _place_batch(pool.record, days, _draw_places(pool.record, days, 1, random))
+
+
+def shifted_pools(history: History, pool: Pool) -> list[Pool]:
+    """The same days as if the state lay a degree or two away, with rain read off the field.
+
+    Weather moves much alike there, so this multiplies the storms to learn from. It is what
+    lets the network train for long without learning a century by heart.
+    """
+    districts = record_of(replace(history, places=district_places(), **_no_readings(history)))
+    pools = []
+    for shift in SHIFTS:
+        record = replace(districts, field_mm=pool.record.field_mm, shift=shift)
+        grid_mm = np.full((len(record.dates), *COARSE.shape), np.nan, np.float32)
+        grid_mm[:, MAP_ROWS[:, None], MAP_COLUMNS] = rain_maps(record, np.arange(len(grid_mm)))
+        pools.append(replace(pool, record=replace(record, rain_mm=district_means(grid_mm, COARSE))))
+    return pools
+
+
+def regional_batches(
+    pool: Pool, shifted: list[Pool], size: int, places: int, random: np.random.Generator
+) -> Iterator[Batch]:
+    """Each example is one day's maps and some of its places, with parts hidden at random."""
+    state_masks = _state_masks()
+    shifted_size = round(size * SHIFTED_SHARE / 3)
+    while True:
+        sources = [(shifted[i], shifted_size) for i in random.choice(len(shifted), 3, False)]
+        parts = []
+        for source, count in [*sources, (pool, size - 3 * shifted_size)]:
+            days, lost_days = source.draw(count, random), _lost_days(count, random)
+            drawn = _draw_places(source.record, days, places, random)
+            lost_cells = _lost_cells(count, state_masks, random)
+            hidden = lost_cells | lost_days[:, : -FIELD_DAYS - 1 : -1, None, None]
+            parts.append(_regional_batch(source.record, days, drawn, lost_days, hidden))
+        inputs, targets = zip(*parts, strict=True)
+        yield _joined(inputs), _joined(targets)
+
+
+def stopping_set(pool: Pool, count: int, places: int, *, regional: bool) -> Batch:
+    """Examples as they are, and the same ones whatever the training's seed."""
+    random = np.random.default_rng(0)
+    days = pool.draw(count, random)
+    drawn = _draw_places(pool.record, days, places, random)
+    return (_regional_batch if regional else _place_batch)(pool.record, days, drawn)
+
+
+def _place_batch(record: Record, days: Index, places: Index, lost: Mask | None = None) -> Batch:
+    ahead = days[:, None, None] + np.arange(1, HORIZON_DAYS + 1)
+    targets = {"places": record.rain_mm[ahead, places[..., None]]}
+    return place_inputs(record, days, places, lost), targets
+
+
+def _regional_batch(
+    record: Record, days: Index, places: Index, lost: Mask | None = None, hidden: Mask | None = None
+) -> Batch:
+    inputs, targets = _place_batch(record, days, places, lost)
+    next_maps = rain_maps(record, days[:, None] + np.arange(1, MAP_HORIZON_DAYS + 1))
+    return (
+        inputs | regional_inputs(record, days, hidden),
+        targets | {"next_maps": np.moveaxis(next_maps, 1, -1)},
+    )
+
+
+def _draw_places(record: Record, days: Index, count: int, random: np.random.Generator) -> Index:
+    """(days, count), taking first those that have a reading on the day."""
+    rain_mm = record.rain_mm[days]
+    order = np.argsort(random.random(rain_mm.shape) + np.isnan(rain_mm), axis=1)
+    return order.take(np.arange(count), axis=1, mode="wrap")
+
+
+def _lost_days(count: int, random: np.random.Generator) -> Mask:
+    """(count, 210), oldest first. The newest day is never lost: windows end on a reading."""
+    age = np.arange(WINDOW_DAYS)[::-1]
+    has_gaps, is_short = random.random((2, count, 1))
+    lost = (has_gaps < LOST_DAYS_SHARE) & (random.random((count, WINDOW_DAYS)) < LOST_RATE)
+    lost |= (is_short < SHORT_HISTORY_SHARE) & (age >= WINDOW_DAYS ** random.random((count, 1)))
+    return np.asarray(lost & (age > 0))
+
+
+def _lost_cells(count: int, state_masks: Mask, random: np.random.Generator) -> Mask:
+    """(count, 14, rows, columns), newest first."""
+    feed, has_holes, unreported = random.random((3, count, 1, 1, 1))
+    luck = random.random((count, 1, *MAP_SHAPE))
+    outside = ~state_masks[random.integers(len(state_masks), size=count), None]
+    is_newest = (np.arange(FIELD_DAYS) == 0)[:, None, None]
+    holes = (has_holes < LOST_CELLS_SHARE) & (luck < LOST_RATE)
+    state_only = (feed < STATE_ONLY_SHARE) & outside
+    # The grid has not come yet, and only some of the office's gauges have.
+    grid_late = (feed > 1 - GRID_LATE_SHARE) & (outside | (luck < 2 * unreported - 0.8))
+    return np.asarray(holes | state_only | (grid_late & is_newest))
+
+
+def _state_masks() -> Mask:
+    """The cells that an office with only its own readings has: from districts, and from gauges."""
+    from_districts = spread_over_field(np.zeros((1, len(district_names())), np.float32))[0]
+    touched = cell_shares(COARSE)[field_cells()].any(axis=1)
+    return np.pad([np.isfinite(from_districts), touched], ((0, 0), (0, 1)))[:, map_cells()]
+
+
+def _no_readings(history: History) -> dict[str, np.ndarray]:
+    shape = len(history.rain_mm), len(district_names())
+    return {"rain_mm": np.full(shape, np.nan, np.float32), "is_coarse": np.ones(shape, bool)}
+
+
+def _joined(parts: tuple[Inputs, ...]) -> Inputs:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

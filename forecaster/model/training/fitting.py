@@ -1,0 +1,158 @@
+"""Train a design on a history, and export it for LiteRT."""
+
+import math
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from forecaster.domain.history import History
+from forecaster.errors import ForecasterError
+from forecaster.model.catalogue import REGIONAL
+from forecaster.model.features import record_of
+from forecaster.model.training import examples, paper, regional
+
+ROUNDS = 10
+PATIENCE_ROUNDS = 3
+EXPORTED_PLACES = 33
+FULL_RECORD_YEARS = 50
+
+# Told the examples done, the examples planned, and the latest loss on the stopping years.
+Progress = Callable[[int, int, float | None], None]
+
+
+@dataclass(frozen=True)
+class Budget:
+    examples: int
+    batch_size: int
+    places: int
+    """In each example."""
+    stopping_examples: int
+
+
+REGIONAL_BUDGET = Budget(examples=400_000, batch_size=128, places=12, stopping_examples=3_000)
+# The paper's four networks get the same, so that their ranking is fair.
+PAPER_BUDGET = Budget(examples=300_000, batch_size=64, places=1, stopping_examples=8_000)
+
+
+@dataclass(frozen=True)
+class Session:
+    """A compiled network with all that it will be fed."""
+
+    design: str
+    network: keras.Model
+    batches: tf.data.Dataset
+    stopping_set: examples.Batch
+    batch_size: int
+    steps_per_round: int
+
+
+def prepare(
+    design: str,
+    history: History,
+    training_years: Collection[int],
+    stopping_years: Collection[int],
+    *,
+    seed: int,
+    effort: float = 1.0,
+) -> Session:
+    keras.backend.clear_session()
+    keras.utils.set_random_seed(seed)
+    tf.config.experimental.enable_op_determinism()
+    random, is_regional = np.random.default_rng(seed), design == REGIONAL
+    budget = REGIONAL_BUDGET if is_regional else PAPER_BUDGET
+    # A short record would only be learnt by heart in the full budget.
+    share = effort * min(1, len(training_years) / FULL_RECORD_YEARS)
+    steps_per_round = math.ceil(share * budget.examples / budget.batch_size / ROUNDS)
+
+    record = record_of(history)
+    pool = examples.pool_of(record, training_years)
+    if is_regional:
+        shifted = examples.shifted_pools(history, pool)
+        batches = examples.regional_batches(pool, shifted, budget.batch_size, budget.places, random)
+    else:
+        batches = examples.place_batches(pool, budget.batch_size, random)
+    stopping_set = examples.stopping_set(
+        examples.pool_of(record, stopping_years),
+        math.ceil(min(1, effort) * budget.stopping_examples),
+        budget.places,
+        regional=is_regional,
+    )
+    network = _build(design, budget.places)
+    (regional if is_regional else paper).compile_network(network, ROUNDS * steps_per_round)
+    dataset = _dataset(batches, stopping_set)
+    return Session(design, network, dataset, stopping_set, budget.batch_size, steps_per_round)
+
+
+def fit(session: Session, progress: Progress) -> int:
+    """Keep the weights that did best on the stopping years. Returns the examples trained on."""
+    planned = ROUNDS * session.steps_per_round * session.batch_size
+    stopping_losses: list[float] = []
+    done = 0
+
+    def count_batch(batch: int, logs: object) -> None:
+        nonlocal done
+        done += session.batch_size
+        progress(done, planned, stopping_losses[-1] if stopping_losses else None)
+
+    monitor = "val_places_loss" if session.design == REGIONAL else "val_loss"
+    session.network.fit(
+        session.batches,
+        epochs=ROUNDS,
+        steps_per_epoch=session.steps_per_round,
+        validation_data=session.stopping_set,
+        validation_batch_size=session.batch_size,
+        shuffle=False,
+        verbose=0,
+        callbacks=[
+            keras.callbacks.EarlyStopping(
+                monitor,
+                mode="min",
+                patience=PATIENCE_ROUNDS,
+                restore_best_weights=True,
+                # Until the learning rate has fallen, a good round is luck.
+                start_from_epoch=ROUNDS // 2,
+            ),
+            keras.callbacks.LambdaCallback(
+                on_train_batch_end=count_batch,
+                on_epoch_end=lambda epoch, logs: stopping_losses.append(logs[monitor]),
+            ),
+        ],
+    )
+    if not all(np.isfinite(each).all() for each in session.network.get_weights()):
+        raise ForecasterError("Training diverged, and nothing was saved. Try another --seed.")
+    return done
+
+
+def forecaster_of(session: Session) -> keras.Model:
+    """The trained network, in the shape that is exported."""
+    network = _build(session.design, EXPORTED_PLACES)
+    network.set_weights(session.network.get_weights())
+    return regional.forecaster_of(network) if session.design == REGIONAL else network
+
+
+def export(network: keras.Model) -> bytes:
+    """For one day at a time. Fixed shapes let even the LSTM run on LiteRT's own operators."""
+    signature = {
+        name: tf.TensorSpec((1, *layer.shape[1:]), name=name)
+        for name, layer in network.input.items()
+    }
+    with TemporaryDirectory() as folder:
+        network.export(folder, input_signature=[signature], verbose=False)
+        return bytes(tf.lite.TFLiteConverter.from_saved_model(folder).convert())
+
+
+def library_versions() -> dict[str, str]:
+    return {"keras": keras.__version__, "tensorflow": tf.__version__}
+
+
+def _build(design: str, places: int) -> keras.Model:
+    return regional.build(places) if design == REGIONAL else paper.build(design, places)
+
+
+def _dataset(batches: Iterator[examples.Batch], like: examples.Batch) -> tf.data.Dataset:
+    signature = tf.nest.map_structure(lambda x: tf.TensorSpec((None, *x.shape[1:])), like)
+    return tf.data.Dataset.from_generator(lambda: batches, output_signature=signature).prefetch(4)

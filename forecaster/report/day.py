@@ -92,7 +92,10 @@ class DayReport:
 
     @property
     def headline(self) -> str:
-        return wording.state_sentence({each.district.name: each.today for each in self.districts})
+        return wording.state_sentence(
+            today={each.district.name: each.today for each in self.districts},
+            outlook={each.district.name: each.outlook for each in self.districts},
+        )
 
     @property
     def is_hindcast(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.classes import INTENSITIES, MODERATE_MM, Intensity
+from forecaster.domain.classes import INTENSITIES, MODERATE_MM, RAINY_MM, Intensity, intensity_of
 from forecaster.domain.grids import Rain
 from forecaster.domain.issues import Issue, Kind
 from forecaster.report.readings import positions
@@ -46,6 +46,14 @@ class Forecast:
         is_expected = self.intensity.from_mm >= MODERATE_MM
         is_possible = self.is_notable("p_moderate") or self.is_notable("p_heavy")
         return (is_expected or is_possible) and not self.is_climatological
+
+    @property
+    def is_skewed(self) -> bool:
+        """The expected amount is in a higher class than the one named, which needs explaining."""
+        from_mm = intensity_of(self.forecast_mm).from_mm
+        return (
+            from_mm >= RAINY_MM and from_mm > self.intensity.from_mm and not self.is_climatological
+        )
 
     @property
     def risk(self) -> tuple[float, ...]:

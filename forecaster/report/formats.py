@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from forecaster.domain.classes import Intensity
+from forecaster.domain.classes import Intensity, intensity_of
 from forecaster.domain.days import window
 from forecaster.domain.sources import Source
 
@@ -34,10 +34,11 @@ def mm(rain_mm: float | None) -> str:
 
 
 def rough_mm(rain_mm: float | None) -> str:
-    """Whole millimetres from 10 up, for amounts whose tenths mean nothing."""
+    """Whole millimetres from 10 up, unless rounding would carry the amount into another class."""
     if rain_mm is None:
         return MISSING
-    return f"{rain_mm:,.0f}" if rain_mm >= 10 else f"{round(rain_mm, 1):g}"
+    is_whole = rain_mm >= 10 and intensity_of(round(rain_mm)) == intensity_of(rain_mm)
+    return f"{round(rain_mm, 0 if is_whole else 1):,g}"
 
 
 def chance(probability: float | None) -> str:
@@ -53,13 +54,13 @@ def departure(percent: int | None) -> str:
         return MISSING
     if percent > MAX_SHOWN_PERCENT:
         return f">+{MAX_SHOWN_PERCENT}%"
-    return f"{percent:+}%".replace("-", "−") if percent else "0%"
+    return f"{percent:+}%" if percent else "0%"
 
 
 def score(value: float | None, digits: int = 2) -> str:
     if value is None:
         return MISSING
-    return f"{round(value, digits) + 0:.{digits}f}".replace("-", "−")
+    return f"{round(value, digits) + 0:.{digits}f}"
 
 
 def short_date(day: date) -> str:

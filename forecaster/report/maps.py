@@ -24,7 +24,7 @@ DARK_LOOKS = {"rain-4", "rain-5", "rain-6", "chance-3", "chance-4", "LE", "LD"}
 MIN_VIEW_TILES = 30
 # In a figure's units.
 HALF_LETTER = 2.9
-MIN_LABELLED_AREA = 900
+MIN_LABELLED_AREA = 450
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,11 @@ def departure_map(report: DayReport) -> Figure:
 
 
 def neighbourhood_map(report: DayReport, focus: DistrictReport) -> Figure:
-    figure = Figure(f"The forecast for {focus.district.name} and its neighbours", 290, 210)
+    figure = Figure(f"The forecast for {focus.district.name} and its neighbours", 290, 195)
     index = districts().index(focus.district)
     low, high = _bounds(outlines()[index].rings)
     size = np.array([figure.width, figure.height])
-    scale = min(*(size / (1.7 * (high - low))), figure.height / MIN_VIEW_TILES)
+    scale = min(*(size / (1.6 * (high - low))), figure.height / MIN_VIEW_TILES)
     # At the state's edge, slide the view inwards rather than show empty land.
     state_low, state_high = _state_bounds()
     corner = np.clip((low + high - size / scale) / 2, state_low - 1, state_high + 1 - size / scale)

@@ -40,9 +40,10 @@ def outlines() -> tuple[Outline, ...]:
             neighbours[other].add(one)
     scale = np.array([math.cos(math.radians(shares().latitude.mean())), 1])
     tiles = [np.add(np.argwhere(owner == each)[:, ::-1], 0.5) for each in range(len(traced))]
+    # A ring of four corners is a lone tile, which smooths away to nothing.
     return tuple(
         Outline(
-            tuple(_smooth(ring, neighbours) * scale for ring in rings),
+            tuple(_smooth(ring, neighbours) * scale for ring in rings if len(ring) > 4),
             own * scale,
             _innermost(own) * scale,
         )

@@ -11,9 +11,11 @@ from forecaster.domain.classes import RAINY_MM, Intensity, intensity_of
 from forecaster.domain.days import DAY
 from forecaster.domain.districts import district_names
 from forecaster.domain.grids import Rain, mean_where_covered
+from forecaster.domain.history import district_places
 from forecaster.domain.normals import daily_normals
 from forecaster.domain.shares import MIN_COVER, district_areas_km2
 from forecaster.domain.sources import Source
+from forecaster.model.climatology import fine_scale
 from forecaster.verification.measures import reached
 
 Amounts = tuple[float | None, ...]
@@ -102,7 +104,8 @@ def arrange_readings(figures: pd.DataFrame, first_date: date, last_date: date) -
     at = positions(figures, "rain_date", first_date)
     rain_mm[at], normal_mm[at] = figures["rain_mm"], figures["normal_mm"]
     source[at] = figures["source"].where(figures["rain_mm"].notna(), None)
-    usual_mm = normal_mm
+    is_coarse = source == Source.COARSE_GRID.value
+    usual_mm = np.where(is_coarse, normal_mm / fine_scale(district_places()), normal_mm)
     return Readings(first_date, rain_mm, normal_mm, usual_mm, source)
 
 

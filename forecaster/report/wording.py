@@ -55,7 +55,7 @@ def district_sentence(name: str, today: Forecast, outlook: Forecast) -> str:
     return f"{sentence}."
 
 
-def state_sentence(today: Mapping[str, Forecast]) -> str:
+def state_sentence(today: Mapping[str, Forecast], outlook: Mapping[str, Forecast]) -> str:
     live = {name: each for name, each in today.items() if not each.is_climatological}
     if not live:
         any_one = next(iter(today.values()))
@@ -76,7 +76,8 @@ def state_sentence(today: Mapping[str, Forecast]) -> str:
         where = STATE if len(live) == len(today) else "the districts with recent readings"
         what = "Little or no rain" if floor_mm else "No rain"
     sentence = f"{what.capitalize()} is expected in {where} {_until(top)}"
-    return f"{sentence}{_highest_chance(live, floor_mm)}."
+    later = {name: outlook[name] for name in live}
+    return f"{sentence}{_graver_outlook(later, top) or _highest_chance(live, floor_mm)}."
 
 
 def freshness(newest: Reading | None) -> str:
@@ -125,6 +126,15 @@ def _until(forecast: Forecast) -> str:
 def _a_chance(probability: float) -> str:
     text = formats.chance(probability)
     return f"{'an' if text.startswith(('8', '11%', '18%')) else 'a'} {text} chance"
+
+
+def _graver_outlook(outlook: Mapping[str, Forecast], today: Forecast) -> str:
+    gravest = max(outlook.values(), key=lambda each: each.risk)
+    if gravest.intensity.from_mm <= max(today.intensity.from_mm, RAINY_MM):
+        return ""
+    names = [name for name, each in outlook.items() if each.intensity == gravest.intensity]
+    where = formats.listed(names, at_most=2, rest="other districts")
+    return f"; {class_name(gravest)} is expected in {where} in the 24 hours after"
 
 
 def _highest_chance(live: Mapping[str, Forecast], named_mm: float) -> str:

@@ -1,5 +1,7 @@
 """A warehouse with readings and forecasts of our choosing, so that each report's truth is known."""
 
+import csv
+import io
 from datetime import date, datetime, time
 
 import numpy as np
@@ -12,6 +14,8 @@ from forecaster.domain.grids import field_cells
 from forecaster.domain.issues import Issue, Kind
 from forecaster.domain.readings import GridReadings
 from forecaster.domain.sources import Source
+from forecaster.jobs.importing import import_files
+from forecaster.sources.input_files import InputFile
 from forecaster.store.batches import add_batch
 from forecaster.store.forecasts import add_issued, put_hindcasts
 from forecaster.store.issues import add_issue
@@ -92,3 +96,11 @@ def _figures(model, mean_mm):
     if model != OFFICIAL_MODEL:
         spread = dict.fromkeys(spread, np.nan)
     return {"forecast_mm": mean_mm, "intensity": intensity_of(mean_mm).label, **spread}
+
+
+def store_gauges(db, rows):
+    """Import (gauge, district, date, mm) as an office's file."""
+    text = io.StringIO()
+    csv.writer(text).writerows([("Station", "District", "Date", "Rainfall (mm)"), *rows])
+    file = InputFile("gauges.csv", "gauges.csv", text.getvalue().encode)
+    assert not import_files(db, [file], now=NOW).refusals

@@ -49,7 +49,7 @@ def import_(
         str | None, typer.Option(metavar="NAME", help="The gauge of a table that names none.")
     ] = None,
     places: Annotated[
-        Places | None, typer.Option(help="What the columns beside a column of dates are.")
+        Places | None, typer.Option(help="Whether the amounts are of gauges or of districts.")
     ] = None,
     column: Annotated[
         list[str] | None,

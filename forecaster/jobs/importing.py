@@ -26,7 +26,7 @@ from forecaster.sources.tables.workbooks import read_sheets
 from forecaster.store.batches import stored_digests
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites
-from forecaster.store.office_files import add_table, changing_gauges, flagged_gauges
+from forecaster.store.office_files import add_table, changing_gauges, flagged_gauges, other_dates_of
 from forecaster.store.parquet import PARQUET_MARK, read_parquet
 from forecaster.store.readings import add_grid
 from forecaster.store.warehouse import open_warehouse
@@ -127,6 +127,11 @@ def _import_table(job: _Import, file: InputFile) -> None:
         if table.sites:
             job.gauge_files[batch_id] = file.label
         summary.findings += [f"{file.label}: {each.detail}" for each in table.findings]
+        summary.findings += [
+            f"{file.label} is also stored under other dates; if those are wrong, run "
+            f"`forecaster withdraw {number}`"
+            for number in other_dates_of(job.db, batch_id)
+        ]
         job.digests.add(digest)
     summary.understood.append(f"{file.label}: {describe(table)}")
     summary.set_aside += [f"{file.label}, {line}" for line in describe_rejected(table.rejected)]

@@ -11,7 +11,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -32,6 +32,15 @@ QUIET_SECONDS = 1.5
 MID_LINE_QUIET_SECONDS = 5
 
 
+@dataclass(frozen=True, order=True)
+class _Waiting:
+    changed_ns: int
+    path: Path
+    size_bytes: int
+    watch_until: float = field(compare=False)
+    """It counts as complete if it is still the same at this monotonic time."""
+
+
 class StillChangingError(Exception):
     """Abandons the transaction of a file that is still being written."""
 
@@ -46,12 +55,10 @@ def pull_inbox(db: Database, home: Home, *, now: datetime) -> ImportSummary:
     for path in _grown_since_filed(home):
         path.rename(_free_path(home.inbox, path.name))
         _receipt_of(path).unlink()
-    seen = {path: state for path in _waiting(home) if (state := _state_of(path))}
-    if seen:
-        time.sleep(max(_seconds_to_watch(path, state) for path, state in seen.items()))
-    for path in sorted(seen, key=seen.__getitem__):
+    for waiting in sorted(filter(None, map(_look_at, _waiting(home)))):
+        path = waiting.path
         try:
-            summary.add(_take(db, home, path, seen[path], now=now))
+            summary.add(_take(db, home, waiting, now=now))
         except OSError as error:
             summary.refusals.append(
                 f"{path.name} stays in the inbox: {error.strerror}. Check the permissions there."
@@ -59,23 +66,24 @@ def pull_inbox(db: Database, home: Home, *, now: datetime) -> ImportSummary:
     return summary
 
 
-def _take(
-    db: Database, home: Home, path: Path, state: tuple[int, int], *, now: datetime
-) -> ImportSummary:
+def _take(db: Database, home: Home, waiting: _Waiting, *, now: datetime) -> ImportSummary:
     from forecaster.jobs.importing import import_files
 
-    def check_still() -> None:
-        if _state_of(path) != state or _is_open_for_writing(path):
-            raise StillChangingError
+    path = waiting.path
+
+    def check_complete() -> None:
+        # The watch runs while the file is being read, so it seldom costs the run any time.
+        time.sleep(max(waiting.watch_until - time.monotonic(), 0))
+        _check_still(waiting)
 
     try:
-        check_still()
+        _check_still(waiting)
         # These labels reach district reports, where the desk's folders are of no interest.
         files = [
             replace(file, label=file.label.replace(str(path), path.name))
             for file in find_files([path])
         ]
-        summary = import_files(db, files, now=now, before_commit=check_still)
+        summary = import_files(db, files, now=now, before_commit=check_complete)
     except StillChangingError:
         return ImportSummary(
             refusals=[f"{path.name} is still being written; the next run will take it."]
@@ -84,7 +92,12 @@ def _take(
         summary.refusals.append(f"{path.name} holds no files.")
     outcome = IMPORTED if summary.stored or summary.unchanged else REFUSED
     filed = _free_path(home.inbox / outcome / str(ist_date(now)), path.name)
-    lines = [f"{state[1]} bytes read", *summary.understood, *summary.findings, *summary.problems]
+    lines = [
+        f"{waiting.size_bytes} bytes read",
+        *summary.understood,
+        *summary.findings,
+        *summary.problems,
+    ]
     with replacing(_receipt_of(filed)) as receipt:
         receipt.write_text("\n".join(lines) + "\n", encoding="utf-8", errors="replace")
     path.rename(filed)
@@ -114,27 +127,27 @@ def _grown_since_filed(home: Home) -> list[Path]:
     return grown
 
 
-def _state_of(path: Path) -> tuple[int, int] | None:
-    """The time of its last change and its size, or None if it has gone."""
+def _look_at(path: Path) -> _Waiting | None:
+    """None if it has gone."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size
-
-
-def _seconds_to_watch(path: Path, state: tuple[int, int]) -> float:
-    """How much longer a file must stay as it is to count as complete."""
-    changed_ns, size_bytes = state
     quiet_seconds = QUIET_SECONDS
     if path.suffix.lower() in TEXT_SUFFIXES:
         with suppress(OSError), path.open("rb") as file:
-            file.seek(max(size_bytes - 2, 0))
+            file.seek(max(status.st_size - 2, 0))
             if not file.read(2).rstrip(b"\0").endswith((b"\n", b"\r")):
                 quiet_seconds = MID_LINE_QUIET_SECONDS
     # File times come from the system's clock, whatever day the run is told that it is.
-    age_seconds = max(time.time() - changed_ns / 1e9, 0)
-    return max(quiet_seconds - age_seconds, 0)
+    age_seconds = max(time.time() - status.st_mtime, 0)
+    watch_until = time.monotonic() + quiet_seconds - age_seconds
+    return _Waiting(status.st_mtime_ns, path, status.st_size, watch_until)
+
+
+def _check_still(waiting: _Waiting) -> None:
+    if _look_at(waiting.path) != waiting or _is_open_for_writing(waiting.path):
+        raise StillChangingError
 
 
 def _is_open_for_writing(path: Path) -> bool:

@@ -122,7 +122,6 @@ def _put_field(db: Database, batch_id: int, stretch: _Stretch, since: date, unti
         [since, until, Source.GAUGES],
     ).fetchnumpy()
     field_mm = gauge_field(stretch.usable_mm, stretch.sites)
-    is_due = ~np.isnan(field_mm).all(axis=1)
-    is_due[earlier["day"]] = True
+    is_due = np.isin(np.arange(len(field_mm)), earlier["day"]) | np.isfinite(field_mm).any(axis=1)
     if is_due.any():
         add_field(db, batch_id, Source.GAUGES, stretch.dates[is_due], field_mm[is_due])

@@ -49,7 +49,8 @@ def read_gauge_history(db: Database, first_date: date, last_date: date) -> Histo
     places = _places(db, np.unique(days["site_id"]).tolist())
     field_mm = read_history(db, first_date, last_date).field_mm
     rain_mm = np.full((len(field_mm), len(places)), np.nan, np.float32)
-    rain_mm[days["day"], pd.Index(list(places)).get_indexer(days["gauge_id"])] = days["rain_mm"]
+    column = pd.Index(list(places)).get_indexer(pd.Index(days["gauge_id"]))
+    rain_mm[days["day"], column] = days["rain_mm"]
     is_coarse = np.zeros(rain_mm.shape, bool)
     return History(first_date, tuple(places.values()), rain_mm, is_coarse, field_mm)
 

@@ -68,6 +68,20 @@ def add_table(db: Database, name: str, table: TableReadings, *, digest: str, now
     return batch_id
 
 
+def other_dates_of(db: Database, batch_id: int) -> list[int]:
+    """Earlier imports of the same bytes whose days lie wholly apart, as after a wrong --year."""
+    rows = db.execute(
+        """
+        SELECT old.batch_id FROM internal.batches AS old, internal.batches AS new
+        WHERE new.batch_id = ? AND old.withdrawn_in IS NULL
+            AND split_part(old.digest, ':', 1) = split_part(new.digest, ':', 1)
+            AND (old.last_date < new.first_date OR old.first_date > new.last_date)
+        """,
+        [batch_id],
+    ).fetchall()
+    return [number for (number,) in rows]
+
+
 def flagged_gauges(db: Database, batch_id: int) -> list[tuple[str, int, list[str]]]:
     """For each flag on a batch's readings: how many bear it, and the first case at each gauge."""
     span = db.execute(

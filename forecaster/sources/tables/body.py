@@ -60,7 +60,9 @@ def read_body(table: Table) -> Body:
     ]
     # A total's label stands in whichever column comes first, be it a serial number's.
     for column in {0, *(header.roles.get(role, 0) for role in GROUPING_ROLES)}:
-        is_kept &= ~sheet.parse(sheet.codes[:, column], _is_total, bool)[_as_slice(table.rows)]
+        is_total = sheet.parse(sheet.codes[_as_slice(table.rows), column], _is_total, bool)
+        if column in header.roles.values() or not is_total.all():
+            is_kept &= ~is_total
     rows = table.rows[is_kept]
     cells = sheet.codes[_as_slice(rows)]
     labels = {role: cells[:, column] for role, column in header.roles.items()}

@@ -82,8 +82,7 @@ def parse_month(text: str) -> Stamp | None:
 
 
 def parse_year(text: str) -> Stamp | None:
-    """Of a span such as 2017-18, the year in which it begins."""
-    match = re.fullmatch(r"(\d{4}|\d\d)(\.0+| ?[-/] ?\d{2,4})?", text)
+    match = re.fullmatch(r"(\d{4}|\d\d)([.,]0+)?", text)
     year = _full_year(int(match[1])) if match else 0
     return Stamp(year) if FIRST_YEAR <= year <= LAST_YEAR else None
 

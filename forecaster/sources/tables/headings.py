@@ -43,14 +43,17 @@ _OTHER_THAN_RAIN = re.compile(
     r"normal|cum(ulative|m)?|season(al)?|week(ly)?|month(ly)?|annual|year(ly)?|progressive|since"
     r"|till|upto|previous|yesterday|departure|dep|deviation|percent(age)?|%|category|class|days"
     r"|forecast|flag|quality|type|status|remarks?|intensity|duration|सामान्य|संचयी"
+    r"|temp(erature)?|tmax|tmin|humidity|rh|wind|evaporation|pressure"
 )
 _SUMMARY = re.compile(r"(sub|grand)?totals?|sum|average|avg|mean|max(imum)?|योग|महायोग|कुल|औसत")
 _NOT_A_PLACE = re.compile(
     r"(s|sl|sr|serial|row)?(no|n)|serial|sl|sr|count|min(imum)?|notes?|comments?|source|weekday"
-    r"|unnamed\d*|क्रसं|क्रम(ांक)?|टिप्पणी|(east|west)?rajasthan"
+    r"|(unnamed|indexlevel)\d*|क्रसं|क्रम(ांक)?|टिप्पणी|(east|west)?rajasthan"
 )
-_DAY_NUMBER = re.compile(r"(?:day|d|drf|दिन)?[ _-]?(\d\d?)(?:\.0)?(?:st|nd|rd|th)?", re.IGNORECASE)
-_AROUND_NAME = re.compile(rf"(?<![^\W_])({_RAIN.pattern}|daily|on|at)(?![^\W_])", re.IGNORECASE)
+_DAY_NUMBER = re.compile(r"(?:day|d|d?rf|दिन)?[ _-]?(\d\d?)(?:\.0)?(?:st|nd|rd|th)?", re.IGNORECASE)
+_AROUND_NAME = re.compile(
+    r"(?<![^\W_])(rain(fall)?|precip(itation)?|daily|on|at)(?![^\W_])|वर्षा", re.IGNORECASE
+)
 
 
 def words_of(text: str) -> list[str]:
@@ -104,6 +107,10 @@ def day_of(heading: str, order: DateOrder) -> Stamp | None:
     return stamp if stamp and stamp.month else None
 
 
+def is_like_date(heading: str) -> bool:
+    return sum(map(str.isdigit, heading)) > 1 and is_place(heading) and " to " not in heading
+
+
 def is_place(heading: str) -> bool:
     """Whether a column beside the dates can be a gauge's or a district's."""
     role = role_of(heading)
@@ -117,7 +124,7 @@ def is_place(heading: str) -> bool:
 
 
 def bare_name(heading: str) -> str:
-    """ "Kota" of "Kota rainfall (mm)"."""
+    """The Kota of "Kota rainfall (mm)"."""
     return " ".join(_AROUND_NAME.sub("", without_unit(heading)).split()).strip(" _:-")
 
 

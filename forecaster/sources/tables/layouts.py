@@ -3,18 +3,28 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
 from forecaster.domain.table_options import DateOrder, Role, TableOptions
 from forecaster.errors import ForecasterError
 from forecaster.sources.tables.dates import parse_stamp
-from forecaster.sources.tables.headings import day_of, find_roles, is_place, role_of
+from forecaster.sources.tables.headings import (
+    day_of,
+    find_roles,
+    is_like_date,
+    is_place,
+    is_summary,
+    role_of,
+)
 from forecaster.sources.tables.sheets import Indices, Sheet
 from forecaster.sources.tables.values import UNREADABLE, amount_mm, units_in, without_unit
 
 HEADER_SEARCH_ROWS = 60
 MAX_TITLE_CELLS = 2
+MAX_NOTE_ROWS = 10
 PLACE_ROLES = {Role.GAUGE, Role.CODE, Role.DISTRICT}
 
 
@@ -35,6 +45,11 @@ class Header:
     row: int = 0
     height: int = 1
 
+    @property
+    def unread_columns(self) -> list[int]:
+        read = {*self.roles.values(), *self.rain_columns}
+        return [column for column, text in enumerate(self.headings) if text and column not in read]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -49,6 +64,12 @@ class Table:
     def titles(self) -> list[str]:
         lines = (" ".join(filter(None, self.sheet.row(row))) for row in self.title_rows)
         return [*lines, self.sheet.name]
+
+    @property
+    def notes(self) -> list[str]:
+        """The lines under the last reading."""
+        rows = takewhile(partial(_is_title, self.sheet), reversed(self.rows[-MAX_NOTE_ROWS:]))
+        return [" ".join(filter(None, self.sheet.row(row))) for row in rows]
 
 
 def find_tables(sheet: Sheet, options: TableOptions) -> list[Table]:
@@ -92,10 +113,11 @@ def _cut(sheet: Sheet, headers: list[Header], filled: Indices) -> list[Table]:
     top_titles = filled[: np.searchsorted(filled, headers[0].row)][::-1].tolist()
     tables: list[Table] = []
     end = len(filled)
-    for header in reversed(headers):
+    for header, above in reversed(list(zip(headers, [headers[0], *headers], strict=False))):
         at, start = np.searchsorted(filled, [header.row, header.row + header.height])
+        floor = np.searchsorted(filled, above.row + above.height)
         titles = []
-        while header is not headers[0] and _is_title(sheet, filled[at - 1]):
+        while at > floor and _is_title(sheet, filled[at - 1]):
             at -= 1
             titles.append(int(filled[at]))
         tables.append(Table(sheet, header, titles + top_titles, filled[start:end]))
@@ -108,11 +130,7 @@ def _is_title(sheet: Sheet, row: int) -> bool:
     cells = list(filter(None, sheet.row(row)))
     is_year = len(cells[-1]) == 4 and cells[-1].isdigit()
     has_amount = len(cells) > 1 and amount_mm(cells[-1]) != UNREADABLE and not is_year
-    return len(cells) <= MAX_TITLE_CELLS and not has_amount and not _is_label_only(cells)
-
-
-def _is_label_only(cells: list[str]) -> bool:
-    return all(map(role_of, cells))
+    return len(cells) <= MAX_TITLE_CELLS and not has_amount
 
 
 def _merit(header: Header) -> tuple[int, int]:
@@ -156,7 +174,8 @@ def _continues(cells: list[str], below: list[str]) -> bool:
         return all(
             amount_mm(cell) == UNREADABLE or not any(map(str.isdigit, cell)) for cell in filled
         )
-    return bool(labels) and not any(labels) and ("" in cells or not any(map(_is_number, filled)))
+    is_under_blanks = "" in cells or not any(map(_is_number, filled))
+    return bool(labels) and not any(labels) and len(filled) > 1 and is_under_blanks
 
 
 def _is_number(cell: str) -> bool:
@@ -191,10 +210,9 @@ def _classify(headings: list[str], options: TableOptions, row: int) -> Header | 
     if Role.RAIN not in options.columns and (across := _dates_across(headings, free, set(roles))):
         return header(*across)
     places = [column for column in free if is_place(headings[column])]
-    is_named = all(is_place(headings[column]) for column in rain_columns)
-    if has_date and not has_place and is_named and places not in ([], rain_columns[:1]):
-        return header(Layout.PLACE_COLUMNS, places)
-    if has_date and not has_place and not rain_columns and places:
+    plain = [column for column in rain_columns if not is_summary(headings[column])]
+    # A single column of rain is one gauge's record, whatever stands beside it.
+    if has_date and not has_place and places and len(plain) != 1 and set(plain) <= set(places):
         return header(Layout.PLACE_COLUMNS, places)
     if rain_columns and (has_place or has_date):
         return header(Layout.READING_ROWS, rain_columns)
@@ -217,8 +235,12 @@ def _dates_across(
     months = [column for column, stamp in stamps.items() if not stamp.day]
     if Role.DATE in roles:
         return (Layout.MONTH_COLUMNS, months) if len(months) > 1 else None
-    if dates and roles & {*PLACE_ROLES, Role.YEAR}:
-        return Layout.DAY_COLUMNS, dates
-    if len(days) > 1 and roles & {*PLACE_ROLES, Role.MONTH}:
-        return Layout.MONTH_ROWS, days
+    # A mistyped date among the others is kept, so that its readings are reported and not lost.
+    slips = [column for column in free if column not in stamps and is_like_date(headings[column])]
+    for layout, columns, least, role in (
+        (Layout.DAY_COLUMNS, dates, 1, Role.YEAR),
+        (Layout.MONTH_ROWS, days, 2, Role.MONTH),
+    ):
+        if len(columns) >= least and roles & {*PLACE_ROLES, role}:
+            return layout, sorted(columns + [at for at in slips if columns[0] < at < columns[-1]])
     return None

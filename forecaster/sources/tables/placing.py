@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from forecaster.domain.districts import district_names
 from forecaster.domain.gauges import GaugeRegister, Site, gauge_key
@@ -19,15 +20,15 @@ from forecaster.domain.places import (
 from forecaster.domain.table_options import Places, Role, TableOptions
 from forecaster.errors import ForecasterError
 from forecaster.sources.tables.body import Body
-from forecaster.sources.tables.headings import bare_name
+from forecaster.sources.tables.headings import bare_name, is_place
 from forecaster.sources.tables.layouts import Layout
 from forecaster.sources.tables.sheets import Indices
 from forecaster.sources.tables.titles import title_district, title_gauge
-from forecaster.sources.tables.values import degrees, is_missing
+from forecaster.sources.tables.values import UNREADABLE, amount_mm, degrees, is_missing
 
 LABEL_ROLES = (Role.STATE, Role.DISTRICT, Role.GAUGE, Role.CODE, Role.LATITUDE, Role.LONGITUDE)
 MISSPELT_LIKENESS = 0.8
-MIN_DISTRICT_HEADINGS_SHARE = 0.8
+MOST = 0.75
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,10 @@ def read_labels(body: Body, options: TableOptions) -> tuple[list[Label], Indices
                     "it names no gauge or district. Give them with --gauge and --district, or "
                     "name the column with --column gauge=HEADING."
                 )
-            cells = [each | {Role.GAUGE: gauge} for each in cells] if gauge else cells
+            if gauge:
+                cells = [each | {Role.GAUGE: gauge} for each in cells]
+            elif options.places != Places.DISTRICTS and Role.CATEGORY not in body.labels:
+                _refuse_unrecognised_gauges(body)
     return [_label(each, district) for each in cells], which
 
 
@@ -92,6 +96,23 @@ def find_spots(labels: Sequence[Label], register: GaugeRegister) -> list[Spot]:
         register.identify(spot) if isinstance(spot, Site) else spot
         for spot in _with_namesakes_apart(labels, spots, register)
     ]
+
+
+def _refuse_unrecognised_gauges(body: Body) -> None:
+    """A column of names that each keep to one district would turn gauges into district figures."""
+    sheet, header = body.table.sheet, body.table.header
+    districts = body.labels.get(Role.DISTRICT, np.zeros(len(body.rows), np.int32))
+    for column in header.unread_columns:
+        pairs = pd.DataFrame({"name": sheet.codes[body.rows, column], "district": districts})
+        pairs = pairs.drop_duplicates()
+        names = [sheet.texts[code] for code in pairs["name"]]
+        are_names = [amount_mm(name) == UNREADABLE and not stated_district(name) for name in names]
+        is_own = ~pairs["name"].duplicated(keep=False)
+        if is_place(header.headings[column]) and np.mean(is_own.to_numpy() & are_names) > MOST:
+            raise ForecasterError(
+                f"its column {header.headings[column]!r} seems to name gauges. If it does, give "
+                f"--column 'gauge={header.headings[column]}'; if not, --places districts."
+            )
 
 
 def _label(cells: Mapping[Role, str], default_district: str) -> Label:
@@ -119,7 +140,7 @@ def _column_cells(body: Body, options: TableOptions) -> list[dict[Role, str]]:
     alike = [
         nearest_name(name, likeness=MISSPELT_LIKENESS) or stated_district(name) for name in names
     ]
-    are_districts = np.mean([bool(each) for each in alike]) >= MIN_DISTRICT_HEADINGS_SHARE
+    are_districts = np.mean([bool(each) for each in alike]) > MOST
     are_gauges = options.district or body.column_labels or not are_districts
     if options.places == Places.DISTRICTS or not (options.places or are_gauges):
         return [{Role.DISTRICT: name} for name in names]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,9 +17,10 @@ from forecaster.domain.readings import Finding
 from forecaster.domain.sources import Source
 from forecaster.domain.table_options import TableOptions
 from forecaster.errors import ForecasterError
+from forecaster.sources.tables.checks import rejected_rows
 from forecaster.sources.tables.dates import NO_TIME
-from forecaster.sources.tables.entries import Entries, read_entries, rejected_rows
-from forecaster.sources.tables.layouts import find_tables, no_table_error
+from forecaster.sources.tables.entries import Entries, read_entries
+from forecaster.sources.tables.layouts import Layout, find_tables, no_table_error
 from forecaster.sources.tables.placing import Area, Spot
 from forecaster.sources.tables.sheets import Sheet
 
@@ -89,7 +91,9 @@ def read_tables(
         pd.concat(rejected).sort_values(["sheet", "row_number"], kind="stable", ignore_index=True),
         span,
         list(dict.fromkeys(table.description for table in tables)),
-        [f"{count:,} {what}" for what, count in counts.items() if count] + skipped,
+        [f"{count:,} {what}" for what, count in counts.items() if count]
+        + _unread(tables)
+        + skipped,
         _findings(tables, sites),
     )
 
@@ -100,7 +104,8 @@ def _read_sheets(
     found = [find_tables(sheet, options) for sheet in sheets]
     if not any(found):
         raise no_table_error(sheets)
-    tables, skipped = [], []
+    tables: list[Entries] = []
+    skipped = []
     for sheet, on_sheet in zip(sheets, found, strict=True):
         try:
             tables += filter(
@@ -187,6 +192,17 @@ def _district_days(entries: pd.DataFrame, spots: list[Spot]) -> pd.DataFrame:
         .groupby(["district", "rain_date"], as_index=False, sort=False)
         .mean()
     )
+
+
+def _unread(tables: list[Entries]) -> list[str]:
+    """Where places or days are columns, one that is passed over could have been readings."""
+    headings = dict.fromkeys(
+        header.headings[column]
+        for header in (each.table.header for each in tables)
+        for column in header.unread_columns
+        if header.layout != Layout.READING_ROWS
+    )
+    return [f"columns not read: {textwrap.shorten(', '.join(headings), 80)}"] if headings else []
 
 
 def _findings(tables: list[Entries], sites: list[Site]) -> list[Finding]:

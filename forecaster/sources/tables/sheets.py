@@ -19,7 +19,6 @@ Indices = NDArray[np.intp]
 
 MAX_CELLS = 500 * 10**6
 
-_UNSEEN = dict.fromkeys(map(ord, "\0\x1a\u200b\u200c\u200d\u200e\u200f\ufeff"))
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2013\u2014\u2212"), "-")
 
 
@@ -98,7 +97,8 @@ def _as_text(cell: object) -> str:
 
 def _trimmed(text: str) -> str:
     if not text.isascii() or not text.isprintable():
-        text = unicodedata.normalize("NFKC", text).translate(_UNSEEN | _DASHES)
+        text = unicodedata.normalize("NFKC", text).translate(_DASHES)
+        text = "".join(char for char in text if char.isprintable() or char.isspace())
     return " ".join(text.split())
 
 

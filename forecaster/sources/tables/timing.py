@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from forecaster.domain.normals import Dates
@@ -41,7 +42,10 @@ class Timing:
     """Rows that bear the same date share an entry on the first axis of these arrays."""
 
     of_row: Indices
-    texts: list[str]
+    texts: NDArray[np.object_]
+    """(entries,): the date as written."""
+    headings: NDArray[np.object_]
+    """(rain columns or 1,): the part of it in the header."""
     dates: Dates
     """(entries, rain columns or 1); NaT where unreadable or past the month's end."""
     is_past_month_end: NDArray[np.bool_]
@@ -62,20 +66,24 @@ def read_timing(body: Body, options: TableOptions) -> Timing:
     across = np.array(
         [day_of(heading, order) or Stamp(day=-1) for heading in headings] or [Stamp()]
     )
+    # Excel adds the current year to a heading typed as 1-Jun, so a column of years outranks it.
+    if Role.YEAR in body.labels and len(set(across[:, 0].tolist()) - {0}) == 1:
+        across[:, 0] = 0
     parts = np.where(across[None, :, :3] != 0, across[None, :, :3], down[:, None, :3])
     remarks = _complete(parts, is_readable, body, options, order)
     if header.layout != Layout.MONTH_ROWS and not across[:, 0].any():
         # Columns that run on from December into January enter the next year.
-        parts[..., 0] += np.cumsum(np.diff(across[:, 1], prepend=0) <= -9)
-    year, month, day = np.moveaxis(parts, -1, 0)
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    dates = months.astype("datetime64[D]") + (day - 1)
-    is_whole = is_readable[:, None] & (parts > 0).all(axis=-1)
-    is_past_end = is_whole & (dates >= months + 1)
-    dates[~is_whole | is_past_end] = np.datetime64("NaT")
-    texts = [" ".join(label.values()) for label in labels]
+        months_across = pd.Series(across[:, 1]).replace(0, np.nan).ffill()
+        parts[..., 0] += (parts[..., 0] > 0) * np.cumsum(np.diff(months_across, prepend=0) <= -9)
+    dates, is_past_end = _as_dates(parts, is_readable)
     return Timing(
-        of_row, texts, dates, is_past_end & is_across, down[:, 3].astype(np.int16), remarks
+        of_row,
+        np.array([" ".join(label.values()) for label in labels], object),
+        np.array([f"{heading} " for heading in headings] or [""], object),
+        dates,
+        is_past_end & is_across,
+        down[:, 3].astype(np.int16),
+        remarks,
     )
 
 
@@ -83,7 +91,7 @@ def is_hourly(body: Body, timing: Timing, places: Indices, options: TableOptions
     """`places` numbers the place of each row."""
     header = body.table.header
     times = np.unique(timing.minutes[timing.minutes != NO_TIME])
-    interval = interval_of(header.headings[header.rain_columns[0]]) or options.interval
+    interval = options.interval or interval_of(header.headings[header.rain_columns[0]])
     if interval == Interval.HOURLY and not len(times):
         raise ForecasterError("it has hourly amounts but no times. Add a column headed Time.")
     if interval or len(times) <= 1:
@@ -98,6 +106,19 @@ def is_hourly(body: Body, timing: Timing, places: Indices, options: TableOptions
         "a gauge has readings at several times of one day. If they are to be added up, give "
         "--interval hourly; if each is the whole day's rain, --interval daily."
     )
+
+
+def _as_dates(
+    parts: NDArray[np.int64], is_readable: NDArray[np.bool_]
+) -> tuple[Dates, NDArray[np.bool_]]:
+    """Also which are past the end of their month."""
+    year, month, day = np.moveaxis(parts, -1, 0)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    dates = months.astype("datetime64[D]") + (day - 1)
+    is_whole = is_readable[:, None] & (parts > 0).all(axis=-1)
+    is_past_end = is_whole & (dates >= months + 1)
+    dates[~is_whole | is_past_end] = np.datetime64("NaT")
+    return dates, is_past_end
 
 
 def _stamps_down(
@@ -145,7 +166,7 @@ def _complete(
         (0, "year", options.year, title_year(titles)),
         (1, "month", options.month, title_month(titles)),
     ):
-        if not parts[is_readable][..., axis].any():
+        if name not in roles and not parts[is_readable][..., axis].any():
             if not (value := given or titled):
                 raise ForecasterError(f"it {_LACKS[name]}.")
             parts[..., axis] = value

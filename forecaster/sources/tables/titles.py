@@ -8,7 +8,7 @@ from forecaster.domain.places import stated_district
 from forecaster.domain.table_options import DateOrder, Unit
 from forecaster.sources.tables.dates import MONTHS, Stamp, parse_stamp
 from forecaster.sources.tables.headings import words_of
-from forecaster.sources.tables.values import units_in
+from forecaster.sources.tables.values import leading_unit
 
 Fact = TypeVar("Fact")
 
@@ -22,15 +22,23 @@ _GAUGE = re.compile(
     r"(?:^|\b)(?:station|gauge|स्टेशन|केंद्र)(?: name)? ?[:=] ?(.+?)(?=,|;| district\b| year\b|$)",
     re.IGNORECASE,
 )
+_ANNOUNCED_UNIT = re.compile(
+    r"(?=(?:[(\[]|\b(?:in|units?|rain(?:fall)?)\b|वर्षा)[ :=,-]*(.{1,30}))", re.IGNORECASE
+)
 _LONGEST_NAME_WORDS = 3
 
 
 def title_unit(titles: Sequence[str]) -> Unit | None:
-    return _sole(titles, units_in)
+    """Only after words that announce a unit: CM is also the Chief Minister."""
+    return _sole(
+        titles, lambda title: filter(None, map(leading_unit, _ANNOUNCED_UNIT.findall(title)))
+    )
 
 
 def title_year(titles: Sequence[str]) -> int | None:
-    years = _sole(titles, lambda title: re.findall(r"(?<![\d/])(?:19|20)\d\d(?!\d)", title))
+    years = _sole(
+        titles, lambda title: re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d|[-/]\d\d\b(?![-/]))", title)
+    )
     return int(years) if years else None
 
 

@@ -66,6 +66,11 @@ def units_in(text: str) -> set[Unit]:
     return {Unit[str(match.lastgroup)] for match in _UNIT.finditer(_spaced(text))}
 
 
+def leading_unit(text: str) -> Unit | None:
+    match = _UNIT.match(text)
+    return Unit[str(match.lastgroup)] if match else None
+
+
 def without_unit(text: str) -> str:
     bare, found = _UNIT.subn("", _spaced(text))
     if not found:
@@ -83,6 +88,6 @@ def degrees(text: str) -> float | None:
     text = text.replace(",", ".").strip("NEne°o ")
     if match := _DEGREES.fullmatch(text):
         return round(sum(float(part or 0) / 60**n for n, part in enumerate(match.groups())), 5)
-    if re.fullmatch(r"\+?\d+\.?\d*", text) and 0 < float(text) < 99:
+    if re.fullmatch(r"\+?\d+\.?\d*(e\+?\d\d?)?", text.lower()) and 0 < float(text) < 99:
         return round(float(text), 5)
     return None

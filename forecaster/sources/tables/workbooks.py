@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 
 from forecaster.errors import ForecasterError
 from forecaster.sources.input_files import check_size
@@ -38,7 +39,7 @@ def _read_workbook(content: bytes) -> list[Sheet]:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
         return [
-            sheet_of_rows(name, book.get_sheet_by_name(name).to_python(skip_empty_area=False))[0]
+            _as_sheet(name, book.get_sheet_by_name(name).to_python(skip_empty_area=False))
             for name in names
         ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
@@ -46,6 +47,12 @@ def _read_workbook(content: bytes) -> list[Sheet]:
             f"it is cut short, locked by a password or not a workbook ({error}). "
             "Copy it again, or open it and save it as XLSX without a password."
         ) from None
+
+
+def _as_sheet(name: str, rows: Sequence[Sequence[object]]) -> Sheet:
+    # To Python, True and 1 are the same key, and a tick must not pass for a millimetre.
+    cells = ([str(cell) if type(cell) is bool else cell for cell in row] for row in rows)
+    return sheet_of_rows(name, cells)[0]
 
 
 def _check_unpacked(content: bytes) -> None:

@@ -11,7 +11,9 @@ from forecaster.domain.issues import Issue, Kind
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
 from forecaster.jobs import fetch_plan
+from forecaster.jobs.alerts import Trouble, alert_operator
 from forecaster.jobs.inbox import pull_inbox
+from forecaster.jobs.mailing import mail_forecast, undelivered
 from forecaster.jobs.reporting import has_reports, publish_reports
 from forecaster.report.press import open_press
 from forecaster.store.batches import newest_batch
@@ -85,13 +87,10 @@ def run(desk: Desk, options: RunOptions) -> RunResult:
 
 
 def report_failure(desk: Desk, reasons: Sequence[str], *, mail: bool = True) -> None:
-    """As far as the disk and the mail server allow: the failure itself must still come through."""
-    now = desk.clock()
+    """Tell the operator, and the ledger if the disk allows."""
+    now, untold = desk.clock(), _alert(desk, Trouble.FAILED, reasons) if mail else []
     with suppress(ForecasterError, OSError):
-        record_run(desk.home, Run(ist_date(now), now, Outcome.FAILED, tuple(reasons)))
-    if mail:
-        with suppress(ForecasterError, OSError):
-            _alert(desk, "the run failed", reasons)
+        record_run(desk.home, Run(ist_date(now), now, Outcome.FAILED, (*reasons, *untold)))
 
 
 def _issue_date(options: RunOptions, now: datetime) -> date:
@@ -122,7 +121,7 @@ def _produce(
         result.notices += result.passing_faults
         result.passing_faults.clear()
 
-        if options.reissue or (issue and _is_outdated_hindcast(db, desk.config, issue)):
+        if options.reissue or (issue and _is_outdated_hindcast(db, desk, issue)):
             issue = None
         if issue is None or not has_reports(desk.home, issue):
             # The PDF workers load while the forecast is being made.
@@ -169,17 +168,19 @@ def _should_wait(db: Database, config: Config, now: datetime) -> bool:
     return 2 * districts_read_since(db, today - DAY) <= districts_read_since(db, today - 7 * DAY)
 
 
-def _is_outdated_hindcast(db: Database, config: Config, issue: Issue) -> bool:
+def _is_outdated_hindcast(db: Database, desk: Desk, issue: Issue) -> bool:
     """A hindcast is made again once the warehouse or the choice of model has changed."""
-    return issue.kind == Kind.HINDCAST and (
-        issue.batch_id != newest_batch(db) or issue.official_model != config.model.official
-    )
+    if issue.kind == Kind.ISSUED:
+        return False
+    from forecaster.model.catalogue import version_in_use
+
+    official = desk.config.model.official
+    version = version_in_use(official, desk.home.models) or official
+    return issue.batch_id != newest_batch(db) or issue.model_version != version
 
 
 def _mail(desk: Desk, result: RunResult) -> None:
     if desk.config.mail and result.issue:
-        from forecaster.jobs.mailing import mail_forecast, undelivered
-
         result.deliveries = mail_forecast(
             desk.home,
             desk.config,
@@ -192,25 +193,18 @@ def _mail(desk: Desk, result: RunResult) -> None:
 
 
 def _conclude(desk: Desk, options: RunOptions, issue_date: date, result: RunResult) -> None:
-    if result.issue is None:
-        outcome, topic = Outcome.WAITING, "files in the inbox need attention"
-    elif result.notices:
-        outcome, topic = Outcome.DEGRADED, "the run was degraded and needs attention"
-    else:
-        outcome, topic = Outcome.DONE, ""
+    outcome = Outcome.DEGRADED if result.notices else Outcome.DONE
     if result.notices and options.mail:
-        result.notices += _alert(desk, topic, result.notices)
+        trouble = Trouble.DEGRADED if result.issue else Trouble.INBOX
+        result.notices += _alert(desk, trouble, result.notices)
     notices = (*result.notices, *result.passing_faults)
-    record_run(desk.home, Run(issue_date, desk.clock(), outcome, notices))
+    record_run(
+        desk.home,
+        Run(issue_date, desk.clock(), outcome if result.issue else Outcome.WAITING, notices),
+    )
 
 
-def _alert(desk: Desk, topic: str, notices: Sequence[str]) -> list[str]:
-    if not (desk.config.mail and desk.config.mail.operator):
-        return []
-    from forecaster.jobs.mailing import alert_operator, undelivered
-
-    return undelivered(
-        alert_operator(
-            desk.home, desk.config.mail, topic, notices, password=desk.password, clock=desk.clock
-        )
+def _alert(desk: Desk, trouble: Trouble, notices: Sequence[str]) -> list[str]:
+    return alert_operator(
+        desk.home, desk.config.mail, trouble, notices, password=desk.password, now=desk.clock()
     )

@@ -106,7 +106,8 @@ def test_late_readings_degrade_the_forecast_and_past_three_days_it_is_climatolog
     assert f"{delay_days} days old" in result.notices[0]
     official, usual = (
         desk.rows(
-            f"SELECT forecast_mm, p_rainy FROM forecast_history WHERE {ISSUED} AND {which} ORDER BY district, lead_days"
+            f"SELECT forecast_mm, p_rainy FROM forecast_history WHERE {ISSUED} AND {which} "
+            "ORDER BY district, lead_days"
         )
         for which in ("is_official", "model = 'climatology'")
     )
@@ -117,7 +118,7 @@ def test_with_no_readings_nothing_is_issued_and_the_operator_is_told_once(home, 
     office = Office(home)
     office.configure(relay.settings())
     for _ in range(2):
-        with pytest.raises(ForecasterError, match="no readings.*forecaster fetch"):
+        with pytest.raises(ForecasterError, match=r"no readings.*forecaster fetch"):
             office.run()
     assert office.forecasts() == []
     assert not home.reports.exists()

@@ -61,7 +61,7 @@ def outcome(office):
         "gauges": office.rows("SELECT gauge, rain_date, rain_mm FROM gauge_rain"),
         "forecasts": office.forecasts(),
         "files": sorted(str(path.relative_to(reports)) for path in reports.rglob("*")),
-        "pdfs": [path.read_bytes() for path in sorted(reports.rglob("*.pdf"))],
+        "pages": [path.read_bytes() for path in sorted(reports.rglob("*.html"))],
     }
 
 
@@ -126,7 +126,7 @@ def test_an_open_analyst_connection_neither_blocks_the_job_nor_sees_half_a_day(d
 import duckdb, sys
 db = duckdb.connect(sys.argv[1], read_only=True)
 for _ in sys.stdin:
-    print(db.sql("SELECT count(*) FROM forecast_history").fetchone()[0], flush=True)
+    print(db.sql("SELECT count(*) FROM forecast_history").fetchall()[0][0], flush=True)
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script, desk.home.snapshot], **pipes) as analyst:
@@ -158,7 +158,7 @@ def test_later_readings_cannot_alter_an_issued_forecast_or_its_report(desk):
     desk.run(at(TODAY + DAY), issue_date=TODAY)
     after = outcome(desk)
     assert after["readings"] != before["readings"]
-    assert (after["forecasts"], after["pdfs"]) == (before["forecasts"], before["pdfs"])
+    assert (after["forecasts"], after["pages"]) == (before["forecasts"], before["pages"])
 
 
 def test_one_bad_line_file_or_address_stops_nothing_else_and_shows_in_the_status(office, relay):

@@ -1,4 +1,4 @@
-"""The day's mail: the forecast to its recipients, and trouble to the operator."""
+"""Mailing the day's forecast to its recipients."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from email.message import EmailMessage
 from pathlib import Path
 
 from forecaster.config import Config, Mail
-from forecaster.domain.days import Clock, ist_date
+from forecaster.domain.days import Clock
 from forecaster.domain.issues import Issue
 from forecaster.files import replacing
 from forecaster.home import Home
@@ -45,36 +45,6 @@ def undelivered(deliveries: Sequence[Delivery]) -> list[str]:
         f"Mail to {', '.join(listed)} has not gone ({next_step}): {detail}"
         for (detail, next_step), listed in addresses.items()
     ]
-
-
-def alert_operator(
-    home: Home,
-    settings: Mail,
-    topic: str,
-    notices: Sequence[str],
-    *,
-    password: str | None,
-    clock: Clock,
-) -> list[Delivery]:
-    """Send a topic at most once a day, however many runs meet it."""
-    now = clock()
-    today = ist_date(now)
-    text = "\n".join(
-        [
-            f"The rain forecast in {home.root}, at {now:%H:%M} IST on {today}: {topic}.",
-            "",
-            *(f"- {notice}" for notice in notices),
-            "",
-            "This is said once a day. `forecaster status` shows how things stand now.",
-        ]
-    )
-
-    def compose(address: str) -> EmailMessage:
-        subject = f"forecaster {today}: {topic}"
-        return new_message(settings, address, subject, text, identity=f"{today} {topic}", now=now)
-
-    deliveries = read_deliveries(home, today, topic, filter(None, [settings.operator]))
-    return deliver(home, settings, deliveries, compose, password=password, clock=clock)
 
 
 def send_test(settings: Mail, address: str, *, password: str | None, now: datetime) -> None:

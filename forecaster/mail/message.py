@@ -51,7 +51,8 @@ def _subject(report: DayReport, places: Sequence[DistrictReport]) -> str:
     else:
         news = f"{wording.class_name(today).capitalize()} expected in {where}"
         if chance := wording.chance_to_mention(today):
-            news += f", {formats.chance(getattr(today, chance))} chance of {wording.EVENT_NAMES[chance]}"
+            percent = formats.chance(getattr(today, chance))
+            news += f", {percent} chance of {wording.EVENT_NAMES[chance]}"
     labels = {
         "SIMULATED": report.is_simulated,
         "Hindcast": report.is_hindcast,

@@ -87,7 +87,7 @@ class ModelChoice(Section):
 
 
 class Report(Section):
-    office: str = Field("", max_length=120)
+    office: str = Field(default="", max_length=120)
 
 
 class Recipient(Section):
@@ -97,7 +97,7 @@ class Recipient(Section):
 
 class Mail(Section):
     host: str = Field(min_length=1)
-    port: int | None = Field(None, ge=1, le=65535)
+    port: int | None = Field(default=None, ge=1, le=65535)
     security: Literal["starttls", "tls", "none"] = "starttls"
     ca_file: Path | None = None
     username: str | None = None

@@ -119,8 +119,9 @@ def _print_events(cards: Sequence["Scorecard"]) -> None:
             [
                 model,
                 f"{event.threshold_mm} mm",
-                (counts := event.contingency).hits + counts.misses,
-                *(counts.pod, counts.far, counts.csi, counts.ets, event.brier_skill),
+                event.contingency.hits + event.contingency.misses,
+                *(getattr(event.contingency, score) for score in ("pod", "far", "csi", "ets")),
+                event.brier_skill,
             ]
             for model, event in events
         ],

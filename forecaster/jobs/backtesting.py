@@ -128,7 +128,10 @@ def _hindcast(
             )
         made = made.assign(class_mm=made["intensity"].map(CLASS_MM))
         for (name, lead_days), rows in made.groupby(["model", "lead_days"]):
-            day, place = (rows["target_date"] - first).dt.days, places.get_indexer(rows["place"])
+            day, place = (
+                (rows["target_date"] - first).dt.days,
+                places.get_indexer(pd.Index(rows["place"])),
+            )
             arrays[str(name), int(str(lead_days))][:, day, place] = rows[SCORED_COLUMNS].T
     return [
         _as_hindcasts(model, lead_days, arrays[model.name, lead_days])

@@ -62,7 +62,7 @@ def _simulate_year(year: int, seed: int) -> Rain:
     # Showers fall all through the monsoon, and thin out towards the desert.
     wetness = np.clip((longitude - 68 - 0.5 * (latitude - 24)) / 9, 0.15, 1.3)
     mean_mm = 4 * monsoon[:, None, None] * wetness
-    for born in np.flatnonzero(random.random(len(dates)) < 0.012 + 0.2 * monsoon):
+    for born in np.flatnonzero(random.random(len(dates)) < 0.012 + 0.2 * monsoon).tolist():
         north, east = random.normal((20.5, 88), (1.5, 1.5))
         north_speed, east_speed = random.normal((0.8, -2.5), (0.3, 0.3))
         peak_mm = random.gamma(4, 12) * (0.3 + 0.7 * monsoon[born])

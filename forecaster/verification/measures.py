@@ -95,17 +95,17 @@ def skill_interval(
 
     Blocks hold whole days, since neighbouring districts and days share their weather.
     """
-    ours, theirs = (
-        np.nansum((each - observed_mm) ** 2, axis=1, dtype=np.float64)
-        for each in (forecast_mm, reference_mm)
-    )
     is_scored = np.isfinite(observed_mm).any(axis=1)
     blocks = int(is_scored.sum()) // BOOTSTRAP_BLOCK_DAYS
     if blocks < 4:
         return None
     ours, theirs = (
-        np.convolve(each[is_scored], np.ones(BOOTSTRAP_BLOCK_DAYS), "valid")
-        for each in (ours, theirs)
+        np.convolve(
+            np.nansum((each - observed_mm)[is_scored] ** 2, axis=1),
+            np.ones(BOOTSTRAP_BLOCK_DAYS),
+            "valid",
+        )
+        for each in (forecast_mm, reference_mm)
     )
     drawn = np.random.default_rng(0).integers(len(ours), size=(BOOTSTRAP_SAMPLES, blocks))
     reference_sums = theirs[drawn].sum(axis=1)

@@ -128,17 +128,19 @@ def _window(cases: _Cases, days: int) -> Window:
 
 
 def _trend(kinds: Sequence[_Cases], first_date: date) -> Trend:
-    kind_of_day: list[Kind | None] = [None] * TREND_DAYS
-    rmse_mm: dict[str, list[float | None]] = {
-        model: [None] * TREND_DAYS for model in (OFFICIAL, REFERENCE_MODEL)
-    }
-    for cases in kinds:
-        is_scored = cases.days_scored()
-        for day in np.flatnonzero(is_scored[-TREND_DAYS:]).tolist():
-            kind_of_day[day] = cases.kind
-            span = slice(day, day + TREND_WINDOW_DAYS)
-            if is_scored[span].sum() >= MIN_TREND_DAYS:
-                for model, values in rmse_mm.items():
-                    pairs = cases.forecast_mm[model][span], cases.observed_mm[span]
-                    values[day] = measures.pooled_errors(*pairs).rmse_mm
+    scored = {cases.kind: cases.days_scored() for cases in kinds}
+    kind_of_day: list[Kind | None] = []
+    rmse_mm: dict[str, list[float | None]] = {OFFICIAL: [], REFERENCE_MODEL: []}
+    cases = None
+    for day in range(TREND_DAYS):
+        span = slice(day, day + TREND_WINDOW_DAYS)
+        # A day with nothing to score carries on the kind of the day before.
+        cases = next((each for each in kinds if scored[each.kind][span][-1]), cases)
+        kind_of_day.append(cases.kind if cases else None)
+        for model, values in rmse_mm.items():
+            if cases and scored[cases.kind][span].sum() >= MIN_TREND_DAYS:
+                pairs = cases.forecast_mm[model][span], cases.observed_mm[span]
+                values.append(measures.pooled_errors(*pairs).rmse_mm)
+            else:
+                values.append(None)
     return Trend(first_date, tuple(kind_of_day), {key: tuple(rmse_mm[key]) for key in rmse_mm})

@@ -26,7 +26,7 @@ def recent_chart(report: DistrictReport) -> Figure:
     The scale is a square root ruled at IMD's classes, so that a shower and a flood both show.
     """
     recent = report.recent
-    figure = Figure("Rain observed and forecast over the last 30 days and the next two", 630, 170)
+    figure = Figure("Rain observed and forecast over the last 30 days and the next two", 630, 153)
     dates = date_range(recent.first_date, recent.first_date + (RECENT_DAYS - 1) * DAY)
     ahead_mm = [max(each.high_mm or 0, each.forecast_mm) for each in report.forecasts]
     peak_mm = _peak(recent.observed_mm, *recent.forecast_mm.values(), ahead_mm)
@@ -53,7 +53,7 @@ def recent_chart(report: DistrictReport) -> Figure:
 
 def season_chart(season: Season) -> Figure:
     period = season.period
-    figure = Figure("The season's running total against normal and last year", 400, 190)
+    figure = Figure("The season's running total against normal and last year", 400, 177)
     dates = date_range(period.first_date, period.last_date)
     curves = {
         "last-year": season.running_last_year_mm,
@@ -76,7 +76,7 @@ def trend_chart(trend: Trend) -> Figure | None:
     """None until there are enough days for a first point."""
     if all(each is None for each in trend.rmse_mm[OFFICIAL]):
         return None
-    figure = Figure("Rolling 30-day RMSE of the forecast and of climatology", 690, 110)
+    figure = Figure("Rolling 30-day RMSE of the forecast and of climatology", 690, 130)
     dates = date_range(trend.first_date, trend.first_date + (TREND_DAYS - 1) * DAY)
     levels = round_levels(max(_peak(*trend.rmse_mm.values()), 1))
     axes = Axes(figure, trend.first_date, TREND_DAYS, levels[-1])
@@ -105,7 +105,7 @@ def _draw_observed(axes: Axes, dates: Sequence[date], observed_mm: Amounts) -> N
     figure.draw("bar", axes.bars(dates, observed_mm, width=0.7))
     labelled: list[date] = []
     for day in sorted(read, key=read.__getitem__, reverse=True)[:LABELLED_PEAKS]:
-        if read[day] >= RAINY_MM and all(abs(day - other) > DAY for other in labelled):
+        if read[day] >= RAINY_MM and all(abs(day - other) > 2 * DAY for other in labelled):
             labelled.append(day)
             figure.write(formats.rough_mm(read[day]), axes.x(day), axes.y(read[day]), look="above")
 

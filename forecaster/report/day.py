@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from forecaster.domain.days import MAX_DELAY_DAYS
 from forecaster.domain.districts import District
 from forecaster.domain.issues import Issue, Kind
 from forecaster.domain.sources import Source
@@ -63,7 +62,7 @@ class DistrictReport:
 
     @property
     def is_stale(self) -> bool:
-        return self.newest is None or self.newest.age_days > MAX_DELAY_DAYS
+        return self.newest is None or self.newest.is_stale
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,11 @@ class DayReport:
             key=lambda each: (each.today.is_at_risk, max(each.today.risk, each.outlook.risk)),
             reverse=True,
         )
+
+    @property
+    def already_fallen(self) -> str:
+        """A sentence on the districts whose newest reading is heavy, or nothing."""
+        return wording.already_fallen({each.district.name: each.newest for each in self.districts})
 
     @property
     def newest_readings(self) -> Sequence[tuple[date, Source, int]]:

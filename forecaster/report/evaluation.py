@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.domain.days import date_range
 from forecaster.domain.history import Place
 from forecaster.domain.normals import month_of
 from forecaster.files import replacing
 from forecaster.report import formats
-from forecaster.report.drawing import Axes, Figure, box, line, round_levels
+from forecaster.report.drawing import Axes, Figure, box, line
 from forecaster.report.folders import explaining_write_errors
 from forecaster.report.pages import render_document
 from forecaster.report.readings import amounts
@@ -24,6 +23,7 @@ from forecaster.verification.scorecard import REFERENCE_MODEL, Evaluation, Score
 FIRST_MONTH, LAST_MONTH = 5, 11
 # A share of fewer cases than this is too rough to draw.
 MIN_BIN_CASES = 10
+LEVELS_MM = (2, 10, 50, 100, 200, 400, 800)
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,13 @@ def compare(evaluation: Evaluation) -> Comparison | None:
         if each.hindcasts.lead_days == lead_days and each.hindcasts.model != "zero"
     ]
     peak_mm = np.nanmax([evaluation.observed_mm[days, place], *(mm for _, mm in cards)])
-    levels = round_levels(max(float(peak_mm), 10))
+    top_mm = max(float(peak_mm), 20)
 
     def panel(forecast_mm: Sequence[float | None]) -> Figure:
         figure = Figure("Forecast against observed rain", 690, 100)
-        axes = Axes(figure, dates[0], len(date_range(dates[0], dates[-1])), levels[-1])
+        axes = Axes(figure, dates[0], len(dates), top_mm, power=0.5)
         axes.shade_missing(dates, observed_mm)
-        axes.rule(levels)
+        axes.rule(each for each in LEVELS_MM if top_mm / 40 < each <= top_mm)
         figure.draw("bar", axes.bars(dates, observed_mm, width=0.9))
         figure.draw("thin", axes.curve(dates, forecast_mm))
         for day in dates:

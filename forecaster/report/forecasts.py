@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.classes import INTENSITIES, MODERATE_MM, RAINY_MM, Intensity, intensity_of
+from forecaster.domain.classes import INTENSITIES, MODERATE_MM, Intensity, intensity_of
 from forecaster.domain.grids import Rain
 from forecaster.domain.issues import Issue, Kind
 from forecaster.report.readings import positions
@@ -38,7 +38,7 @@ class Forecast:
     in_training: bool
 
     def is_notable(self, chance: str) -> bool:
-        return bool((getattr(self, chance) or 0) >= NOTABLE_CHANCE[chance])
+        return bool(round(getattr(self, chance) or 0, 2) >= NOTABLE_CHANCE[chance])
 
     @property
     def is_at_risk(self) -> bool:
@@ -50,10 +50,8 @@ class Forecast:
     @property
     def is_skewed(self) -> bool:
         """The expected amount is in a higher class than the one named, which needs explaining."""
-        from_mm = intensity_of(self.forecast_mm).from_mm
-        return (
-            from_mm >= RAINY_MM and from_mm > self.intensity.from_mm and not self.is_climatological
-        )
+        is_higher = intensity_of(self.forecast_mm).from_mm > self.intensity.from_mm
+        return is_higher and not self.is_climatological
 
     @property
     def risk(self) -> tuple[float, ...]:

@@ -49,11 +49,11 @@ def chance_map(report: DayReport) -> Figure | None:
         return None
     areas = [
         Area(NO_DATA, formats.MISSING)
-        if each is None
+        if each is None or place.today.is_climatological
         else Area(
             f"chance-{bisect_right(CHANCE_STEPS, round(each, 2)) - 1}", formats.chance(each)[:-1]
         )
-        for each in chances
+        for place, each in zip(report.districts, chances, strict=True)
     ]
     return _state_map("Chance of moderate or heavier rain by district", areas)
 
@@ -91,7 +91,7 @@ def neighbourhood_map(report: DayReport, focus: DistrictReport) -> Figure:
 def legends() -> dict[str, list[tuple[str, str]]]:
     """The look and name of each shade, by kind of map."""
     return {
-        "rain": [(rain_look(each), each.label) for each in INTENSITIES],
+        "rain": [(rain_look(each), formats.short_class(each)) for each in INTENSITIES],
         "chance": [(f"chance-{i}", f"{100 * each:.0f}") for i, each in enumerate(CHANCE_STEPS)],
         "departure": [(each.code, f"{each.code} {each.label}") for each in DEPARTURES],
     }

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 
 from forecaster.errors import ForecasterError
+from forecaster.report import formats
 
 # Beyond this, starting a worker costs more than its share of 34 pages saves.
 MAX_WORKERS = 4
@@ -48,6 +49,7 @@ class Press:
             worker.stdin.flush()
             pdf, complaints = pickle.load(worker.stdout)
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
+            worker.kill()
             raise ForecasterError(
                 f"The process that was making {page.name}.pdf ended with status {worker.wait()}. "
                 "Check the machine's free memory and any template overrides, then run again."
@@ -56,8 +58,13 @@ class Press:
             self._idle.put(worker)
         if isinstance(pdf, ForecasterError):
             raise pdf
-        for complaint in complaints:
-            log.warning("%s.pdf: %s", page.name, complaint)
+        if complaints:
+            log.warning(
+                "%s.pdf may not look right; check that fonts-noto-core is installed, and any "
+                "template overrides. WeasyPrint said: %s",
+                page.name,
+                formats.listed(complaints, at_most=2),
+            )
         return bytes(pdf)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecaster.domain.classes import RAINY_MM, Intensity, intensity_of
-from forecaster.domain.days import DAY
+from forecaster.domain.classes import HEAVY_MM, RAINY_MM, Intensity, intensity_of
+from forecaster.domain.days import DAY, MAX_DELAY_DAYS
 from forecaster.domain.districts import district_names
 from forecaster.domain.grids import Rain, mean_where_covered
 from forecaster.domain.history import district_places
@@ -76,6 +76,15 @@ class Reading:
     @property
     def intensity(self) -> Intensity:
         return intensity_of(self.rain_mm)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.age_days > MAX_DELAY_DAYS
+
+    @property
+    def is_recent_downpour(self) -> bool:
+        """On ground this wet, even a modest forecast matters."""
+        return self.intensity.from_mm >= HEAVY_MM and not self.is_stale
 
 
 @dataclass(frozen=True)

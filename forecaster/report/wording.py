@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from forecaster.domain.classes import EVENT_MM, HEAVY_MM, MODERATE_MM, RAINY_MM
-from forecaster.domain.days import MAX_DELAY_DAYS
 from forecaster.domain.districts import STATE
 from forecaster.report import formats
 from forecaster.report.accuracy import MIN_JUDGED_DAYS, Scores, Window
@@ -32,7 +31,12 @@ def span(forecast: Forecast) -> str:
 
 
 def chance_to_mention(forecast: Forecast) -> str | None:
-    """The gravest event with a notable chance, unless the class named already says as much."""
+    """The gravest event with a notable chance, unless the class named already says as much.
+
+    Whoever hears of moderate rain wants the chance of heavy rain, however small.
+    """
+    if forecast.intensity.from_mm == MODERATE_MM and forecast.p_heavy is not None:
+        return "p_heavy"
     for chance, from_mm in reversed(EVENT_MM.items()):
         if forecast.is_notable(chance) and from_mm > forecast.intensity.from_mm:
             return chance
@@ -68,7 +72,9 @@ def state_sentence(today: Mapping[str, Forecast], outlook: Mapping[str, Forecast
     if live[named[-1]].intensity != top.intensity:
         what = f"heavy to {what}"
     if floor_mm >= RAINY_MM:
-        where = formats.listed(named, rest="other districts")
+        where = formats.listed(
+            named, at_most=5 if floor_mm > RAINY_MM else 3, rest="other districts"
+        )
         moderate = [each for each in live.values() if each.intensity.from_mm == MODERATE_MM]
         if floor_mm == HEAVY_MM and moderate:
             where += f", and moderate rain in {len(moderate)} more,"
@@ -86,10 +92,23 @@ def freshness(newest: Reading | None) -> str:
     age = {0: "this morning’s", 1: "1 day old, as is usual"}.get(
         newest.age_days, f"{newest.age_days} days old"
     )
-    sentence = f"The newest reading is {age}, from {formats.source_name(newest.source)}"
-    if newest.age_days > MAX_DELAY_DAYS:
+    amount, source = formats.mm(newest.rain_mm), formats.source_name(newest.source)
+    sentence = f"The newest reading, {amount} mm from {source}, is {age}"
+    if newest.is_recent_downpour:
+        sentence = f"{newest.intensity.label.capitalize()} rain has already fallen. {sentence}"
+    if newest.is_stale:
         return f"{sentence}: too old to forecast from."
     return f"{sentence}{': the forecast is weaker than usual' if newest.age_days > 1 else ''}."
+
+
+def already_fallen(newest: Mapping[str, Reading | None]) -> str:
+    heavy = {
+        name: each.rain_mm for name, each in newest.items() if each and each.is_recent_downpour
+    }
+    names = sorted(heavy, key=heavy.__getitem__, reverse=True)
+    named = [f"{name} ({formats.rough_mm(heavy[name])} mm)" for name in names]
+    where = formats.listed(named, at_most=3, rest="other districts")
+    return f"Heavy rain has already fallen in {where}." if heavy else ""
 
 
 def verdict(scores: Scores) -> str:
@@ -102,9 +121,10 @@ def verdict(scores: Scores) -> str:
         )
     judged = _distinct([each for each in scores.windows if each.can_be_judged])
     if not judged:
+        rainy = formats.counted(longest.rainy_days, "rainy day")
         return (
-            f"With {formats.counted(longest.rainy_days, 'rainy day')} in {longest.days} scored, "
-            "there has been too little rain to say whether the forecast beats climatology."
+            f"Too little rain to say whether the forecast beats climatology: {rainy} "
+            f"in the {longest.days} scored."
         )
     first, *later = judged
     gain = _gain_percent(first)

@@ -17,7 +17,7 @@ from tests.report.desk import ISSUE_DATE, store_districts, store_gauges, store_i
 from tests.report.pdfs import sheets_of, text_of
 
 YESTERDAY = ISSUE_DATE - DAY
-MARKUP = "<i>Rain</i> & {{ 7 * 7 }}"
+MARKUP = "<i>Rain & {{ 7 * 7 }}"
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_a_first_run_says_what_it_cannot_know(db, home):
     store_districts(db, YESTERDAY, [4, 0])
     kota, state = words_of(db, home, store_issue(db))
     assert "08:30 Thu 23 Jul to 08:30 Fri 24 Jul IST" in kota
-    assert "1 day old, as is usual, from IMD’s provisional 0.25° grid" in kota
+    assert "0.0 mm from IMD’s provisional 0.25° grid, is 1 day old" in kota
     assert "4.0 mm, 50 days missing" in kota
     assert "Too many days have no reading" in kota
     for words in (kota, state):
@@ -135,7 +135,7 @@ def test_users_text_stays_text(db, home, press):
     report = assemble_report(db, store_issue(db, notices=(MARKUP,)), office=MARKUP)
     pages = pages_of(home, report)
     assert not any("<i>Rain" in page.html for page in pages.values())
-    assert sheets_of(press.submit(pages["kota"]).result())[0].count("<i>Rain</i> & {{ 7 * 7") == 2
+    assert sheets_of(press.submit(pages["kota"]).result())[0].count(MARKUP) == 2
     named = replace(report, issue=replace(report.issue, official_model="=1+1"))
     assert next(csv.DictReader(io.StringIO(forecast_csv(named))))["model"] == "'=1+1"
 
@@ -186,3 +186,10 @@ def test_rendering_reads_no_file_that_a_template_names(home, report, press):
     override(home, "masthead.html", f'<link rel="attachment" href="{private.as_uri()}">')
     with pytest.raises(ForecasterError, match="may not load a file or an address"):
         press.submit(pages_of(home, report)["kota"]).result()
+
+
+def test_heavy_rain_that_has_fallen_is_said_beside_a_dry_forecast(db, home):
+    store_districts(db, YESTERDAY, [0, 205.3])
+    kota, state = words_of(db, home, store_issue(db, says=lambda *_: 0.0))
+    assert "24 July. Extremely heavy rain has already fallen. The newest reading, 205.3 mm" in kota
+    assert "Heavy rain has already fallen in Ajmer (205 mm), Alwar (205 mm) and 31 other" in state

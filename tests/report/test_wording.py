@@ -101,7 +101,7 @@ def test_the_hindi_line_carries_its_window_figures_and_caveats():
         (12, 30, 9, "has done worse than climatology: its RMSE was 20% higher."),
         (9.9, 30, 9, "has done no better than climatology: its RMSE was about the same."),
         (1, 5, 5, "Only 5 days can be scored so far: too few"),
-        (1, 30, 0, "too little rain to say"),
+        (1, 30, 0, "Too little rain to say"),
     ],
 )
 def test_the_verdict_is_honest(rmse_mm, days, rainy_days, expected):

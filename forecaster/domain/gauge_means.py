@@ -14,6 +14,8 @@ from forecaster.domain.sources import Source
 MIN_GAUGES = 2
 # A district larger than this needs one gauge more.
 LARGE_DISTRICT_KM2 = 10_000
+# One place's cloudburst says little of its district.
+FEW_GAUGES_MAX_MM = 150
 
 
 def gauges_needed() -> NDArray[np.int64]:
@@ -29,9 +31,10 @@ def gauge_district_means(rain_mm: Rain, sites: Sequence[Site]) -> dict[Source, R
     districts = np.array([site.district for site in sites], str)
     mean_mm, count = _mean_and_count(rain_mm, districts[:, None] == np.array(district_names()))
     missing = np.float32(np.nan)
+    can_stand_in = (count == gauges_needed() - 1) & (mean_mm < FEW_GAUGES_MAX_MM)
     return {
         Source.GAUGES: np.where(count >= gauges_needed(), mean_mm, missing),
-        Source.FEW_GAUGES: np.where(count == gauges_needed() - 1, mean_mm, missing),
+        Source.FEW_GAUGES: np.where(can_stand_in, mean_mm, missing),
     }
 
 

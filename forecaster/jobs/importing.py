@@ -134,7 +134,8 @@ def _import_table(job: _Import, file: InputFile) -> None:
         ]
         job.digests.add(digest)
     summary.understood.append(f"{file.label}: {describe(table)}")
-    summary.set_aside += [f"{file.label}, {line}" for line in describe_rejected(table.rejected)]
+    problems = [*table.refused_sheets, *describe_rejected(table.rejected)]
+    summary.set_aside += [f"{file.label}, {line}" for line in problems]
     if not table.span:
         summary.refusals.append(f"{file.label}: every reading was set aside.")
     else:

@@ -58,7 +58,7 @@ def flag_gauges(rain_mm: Rain, is_partial: Mask, sites: Sequence[Site]) -> dict[
 
 
 def _are_neighbours(sites: Sequence[Site]) -> Mask:
-    """A gauge with no coordinates stands at its district's centre, near all of that district."""
+    """Near, or in the same district. Without coordinates, a gauge is at the district's centre."""
     centres = {place.name: place for place in district_places()}
     latitude = np.array([site.latitude or centres[site.district].latitude for site in sites])
     longitude = np.array([site.longitude or centres[site.district].longitude for site in sites])
@@ -66,8 +66,7 @@ def _are_neighbours(sites: Sequence[Site]) -> Mask:
         distance_km(latitude[:, None], longitude[:, None], latitude, longitude) <= NEIGHBOUR_KM
     )
     district = np.unique([site.district for site in sites], return_inverse=True)[1]
-    is_vague = np.array([site.latitude is None for site in sites])
-    is_near |= (district[:, None] == district) & (is_vague[:, None] | is_vague)
+    is_near |= district[:, None] == district
     gauge_id = np.array([site.gauge_id for site in sites])
     are_neighbours: Mask = is_near & (gauge_id[:, None] != gauge_id)
     return are_neighbours

@@ -176,6 +176,9 @@ def _reduce(values: Rain, grid: Grid, dates: Dates, source: Source, *, today: da
 
 
 def _without_missing_marks(values: Rain) -> Rain:
+    # A download that reserves its space first, and then breaks off, leaves zeros where the sea was.
+    if not values[-1].any() and not values[0, 0, 0] >= 0 and not values[0, -1, -1] >= 0:
+        raise ForecasterError("it ends in zeros, even over the sea. Download it again.")
     odd = values[(values < 0) | (values > IMPOSSIBLE_MM)]
     for mark in MISSING_MARKS:
         odd = odd[np.abs(odd - mark) > 0.01]

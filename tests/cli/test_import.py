@@ -6,8 +6,10 @@ import pytest
 from forecaster.errors import ForecasterError
 from forecaster.sources import input_files
 from forecaster.sources.input_files import find_files
+from forecaster.sources.simulator import simulate
 from forecaster.store.warehouse import open_snapshot
 from tests.offices import HEADER
+from tests.weather import grid_bytes
 
 GOOD = HEADER + "A,Kota,24/07/2017,12.5\nB,Kota,25/07/2017,T\n"
 
@@ -65,6 +67,13 @@ def test_withdrawing_by_name_or_by_number(cli, home, write):
     assert "nearest name is months.csv" in cli("withdraw", "month.csv", status=1).stderr
     cli("withdraw", "months.csv")
     assert query(home, "FROM district_rain") == []
+
+
+def test_a_grid_whose_download_left_zeros_is_not_a_dry_spell(cli, tmp_path):
+    content = grid_bytes(simulate(date(2017, 1, 1), date(2017, 12, 31)))
+    path = tmp_path / "rain_2017.grd"
+    path.write_bytes(content[:-200_000].ljust(len(content), b"\0"))
+    assert "ends in zeros" in cli("import", path, status=1).stderr
 
 
 def test_folders_and_archives_without_their_side_files(tmp_path, write):

@@ -52,9 +52,9 @@ def test_enough_gauges_outrank_a_grid_and_too_few_do_not(db):
 
 
 def test_one_gauge_stands_in_for_a_small_district_only(db):
-    load(db, HEADER + gauges("Bundi", 10) + gauges("Jaisalmer", 10))
+    load(db, HEADER + gauges("Bundi", 10) + gauges("Jaisalmer", 10) + gauges("Sirohi", 770))
     assert figure(db, "Bundi") == (10, "gauges_few")
-    assert figure(db, "Jaisalmer") is None
+    assert figure(db, "Jaisalmer") is figure(db, "Sirohi") is None
 
 
 def test_an_offices_district_table_ranks_between_the_fine_grids_and_the_coarse(db):
@@ -93,10 +93,12 @@ def test_wet_hours_alone_make_no_district_figure(db):
     assert figure(db, "Kota") is None
 
 
-def test_a_whole_day_of_hours_is_a_reading_and_a_manual_one_outranks_it(db):
+def test_a_whole_day_of_a_feed_with_dry_hours_counts_until_a_manual_reading_comes(db):
     hours = np.datetime64("2017-07-23T09:00") + np.arange(24) * 60
     rows = "".join(f"G{n},Kota,{hour},0.5\n" for n in (0, 1) for hour in hours)
     load(db, HEADER + rows)
+    assert figure(db, "Kota") is None
+    load(db, HEADER + rows + "G0,Kota,2017-07-24T09:00,0")
     assert figure(db, "Kota") == (12, "gauges")
     load(db, HEADER + gauges("Kota", 14))
     assert figure(db, "Kota") == (13, "gauges")

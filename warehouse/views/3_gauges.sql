@@ -24,7 +24,7 @@ ANTI JOIN (FROM daily WHERE batch_id > (SELECT min(batch_id) FROM daily)) AS lat
 UNION ALL
 SELECT
     gauge_id, rain_date, arg_max(site_id, batch_id), sum(rain_mm)::DOUBLE,
-    count(DISTINCT hour(ended_at)) = 24, max(batch_id)
+    count(DISTINCT hour(ended_at)) = 24 AND bool_or(lists_dry_hours), max(batch_id)
 FROM hourly ANTI JOIN daily USING (gauge_id, rain_date)
 GROUP BY gauge_id, rain_date;
 
@@ -70,7 +70,7 @@ COMMENT ON COLUMN gauge_rain.gauge IS 'Its name, or its code if it has no name; 
 COMMENT ON COLUMN gauge_rain.district IS 'One of the 33, also for a gauge in a district created in 2023';
 COMMENT ON COLUMN gauge_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN gauge_rain.rain_mm IS 'As read, even when flagged; a trace is 0';
-COMMENT ON COLUMN gauge_rain.quality IS 'ok, or why it is kept out of district figures: stuck, spike, misplaced (coordinates outside the district), incomplete (under 24 hours of telemetry)';
+COMMENT ON COLUMN gauge_rain.quality IS 'ok, or why it is kept out of district figures: stuck, spike, misplaced (coordinates outside the district), incomplete (telemetry that lacks hours or lists only wet ones)';
 COMMENT ON COLUMN gauge_rain.code IS 'The office''s code for the gauge, as text; NULL if no file gave one';
 COMMENT ON COLUMN gauge_rain.latitude IS 'Degrees north; NULL if no file gave it';
 COMMENT ON COLUMN gauge_rain.longitude IS 'Degrees east; NULL if no file gave it';

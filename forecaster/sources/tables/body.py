@@ -16,6 +16,7 @@ from forecaster.sources.tables.titles import title_district
 GROUPING_ROLES = (Role.STATE, Role.DISTRICT, Role.GAUGE, Role.YEAR, Role.MONTH, Role.DATE)
 MIN_GROUPED_BLANK_SHARE = 0.25
 LEADING_ROWS = 5
+COLUMN_ROLES = (Role.DISTRICT, Role.CODE, Role.LATITUDE, Role.LONGITUDE)
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def _column_labels(table: Table) -> tuple[dict[Role, list[str]], list[int]]:
             role = found[0] if found else Role.DISTRICT if is_districts and values[0] else None
             if role == Role.DISTRICT:
                 values = pd.Series(values).replace("", None).ffill().fillna("").tolist()
-            if role and names:
+            if role and role in COLUMN_ROLES and names:
                 labels[role] = values
                 rows.append(row)
     return labels, rows

@@ -12,13 +12,13 @@ from forecaster.domain.gauges import GaugeRegister
 from forecaster.domain.table_options import Role, TableOptions, Unit
 from forecaster.errors import ForecasterError
 from forecaster.sources.tables.body import Body, read_body
-from forecaster.sources.tables.checks import IMPOSSIBLE_DAY_MM, Cells, is_prose, set_aside
+from forecaster.sources.tables.checks import IMPOSSIBLE_DAY_MM, Cells, Mask, is_prose, set_aside
 from forecaster.sources.tables.dates import NO_TIME
 from forecaster.sources.tables.headings import is_summary
 from forecaster.sources.tables.layouts import Layout, Table
 from forecaster.sources.tables.placing import Label, Spot, find_spots, read_labels
 from forecaster.sources.tables.timing import is_hourly, read_timing
-from forecaster.sources.tables.titles import title_unit
+from forecaster.sources.tables.titles import title_district, title_unit
 from forecaster.sources.tables.values import (
     MM_PER_UNIT,
     amount_mm,
@@ -34,7 +34,7 @@ class Entries:
     labels: list[Label]
     """As many as the spots."""
     accepted: pd.DataFrame
-    """row_number, spot, date, minute (NO_TIME for a whole day), rain_mm; IMD's has normal_mm."""
+    """row_number, spot, date (days since 1970), minute (NO_TIME for a day), rain_mm, normal_mm."""
     rejected: list[pd.DataFrame]
     is_imd_table: bool
     description: str
@@ -64,29 +64,48 @@ def read_entries(
     is_open = ~is_foreign & ~is_filler & ~is_prose(cells)
     is_open &= ~np.isnan(rain_mm) | (is_imd_table & ~np.isnat(cells.dates))
     rejected = set_aside(cells, is_open, hourly=hourly, today=today)
-    minutes = np.maximum(timing.minutes, 0)[timing.of_row, None] if hourly else np.int16(NO_TIME)
-    columns = {
-        "row_number": (body.rows[:, None] + 1).astype(np.int32),
-        "spot": spot.astype(np.int32),
-        "date": cells.dates.view(np.int64).astype(np.int32),
-        "minute": minutes,
-        "rain_mm": rain_mm,
-    } | extras
-    accepted = pd.DataFrame({k: cells.at(v, is_open) for k, v in columns.items()}, copy=False)
     kind = "IMD's district table" if is_imd_table else table.header.layout
+    words = [kind, *["hourly"] * hourly, unit_text, *timing.remarks, *_titled(cells, options)]
+    fillers_mm = rain_mm[is_filler & ~is_foreign & ~np.isnan(rain_mm)]
     return Entries(
         table,
         spots,
         labels,
-        accepted,
+        _accepted(cells, is_open, extras, hourly=hourly),
         rejected,
         is_imd_table,
-        ", ".join([kind, *["hourly"] * hourly, unit_text, *timing.remarks]),
+        ", ".join(words),
         foreign_rows=int(np.sum(is_foreign & body.amounts.any(axis=1, keepdims=True))),
-        wet_fillers=int(
-            np.sum(is_filler & ~is_foreign & (rain_mm > 0) & (rain_mm < IMPOSSIBLE_DAY_MM))
-        ),
+        wet_fillers=int(np.sum((fillers_mm > 0) & (fillers_mm < IMPOSSIBLE_DAY_MM))),
     )
+
+
+def _accepted(
+    cells: Cells, is_open: Mask, extras: dict[str, NDArray[np.float64]], *, hourly: bool
+) -> pd.DataFrame:
+    timing = cells.timing
+    columns = {
+        "row_number": (cells.body.rows[:, None] + 1).astype(np.int32),
+        "spot": cells.spot.astype(np.int32),
+        "date": cells.dates.view(np.int64).astype(np.int32),
+        # A spreadsheet shows midnight as a date alone.
+        "minute": np.maximum(timing.minutes, 0)[timing.of_row, None]
+        if hourly
+        else np.int16(NO_TIME),
+        "rain_mm": cells.rain_mm,
+    } | extras
+    return pd.DataFrame(
+        {name: cells.at(each, is_open) for name, each in columns.items()}, copy=False
+    )
+
+
+def _titled(cells: Cells, options: TableOptions) -> list[str]:
+    """A remark, if the places' district came from outside the columns."""
+    body = cells.body
+    is_given = options.district or Role.DISTRICT in {*body.labels, *body.column_labels}
+    district = None if is_given else title_district(body.table.titles)
+    is_used = district and all(label.district == district for label in cells.labels)
+    return ["district from its title"] if is_used else []
 
 
 def _read_amounts(body: Body, options: TableOptions) -> tuple[NDArray[np.float64], str]:

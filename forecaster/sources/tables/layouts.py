@@ -214,7 +214,8 @@ def _classify(headings: list[str], options: TableOptions, row: int) -> Header | 
     # A single column of rain is one gauge's record, whatever stands beside it.
     if has_date and not has_place and places and len(plain) != 1 and set(plain) <= set(places):
         return header(Layout.PLACE_COLUMNS, places)
-    if rain_columns and (has_place or has_date):
+    # Totals without dates are a season's summary, whatever day its title names.
+    if rain_columns and (has_date or (has_place and (plain or Role.RAIN in options.columns))):
         return header(Layout.READING_ROWS, rain_columns)
     return None
 

@@ -92,6 +92,11 @@ def find_spots(labels: Sequence[Label], register: GaugeRegister) -> list[Spot]:
     positions = {replace(each, position=None): each.position for each in labels if each.position}
     labels = [replace(each, position=each.position or positions.get(each)) for each in labels]
     spots = [_find_spot(label, register) for label in labels]
+    faults = [spot.detail for spot in spots if isinstance(spot, Unplaced)]
+    if len(faults) == len(spots) and not any(label.district for label in labels):
+        raise ForecasterError(
+            f"none of its places is known, starting with {labels[0]}: {faults[0]}."
+        )
     return [
         register.identify(spot) if isinstance(spot, Site) else spot
         for spot in _with_namesakes_apart(labels, spots, register)

@@ -36,12 +36,13 @@ class TableReadings:
     gauge_days: pd.DataFrame
     """site (an index into the sites), rain_date and rain_mm, in date order."""
     gauge_hours: pd.DataFrame
-    """The same, and ended_at."""
+    """The same, with ended_at and lists_dry_hours."""
     district_days: pd.DataFrame
     """district, rain_date, rain_mm and normal_mm."""
     district_source: Source
     rejected: pd.DataFrame
     """sheet, row_number, place, rain_date, value, reason and detail."""
+    refused_sheets: Sequence[str]
     span: tuple[date, date] | None
     """The first and last rain day; None if every reading was set aside."""
     layouts: Sequence[str]
@@ -64,7 +65,7 @@ def read_tables(
 ) -> TableReadings:
     """Errors say what is wrong; the caller says with which file."""
     register = GaugeRegister(known)
-    tables, skipped = _read_sheets(sheets, options, register, today)
+    tables, skipped, refused_sheets = _read_sheets(sheets, options, register, today)
     spots = [spot for table in tables for spot in table.spots]
     entries, conflicts, repeats = _once_each(tables, spots)
     rejected = [*(rows for table in tables for rows in table.rejected), conflicts]
@@ -89,6 +90,7 @@ def read_tables(
         _district_days(entries[~is_gauge], spots),
         Source.DISTRICT_TABLE if is_imd_table else Source.OFFICE_TABLE,
         pd.concat(rejected).sort_values(["sheet", "row_number"], kind="stable", ignore_index=True),
+        refused_sheets,
         span,
         list(dict.fromkeys(table.description for table in tables)),
         [f"{count:,} {what}" for what, count in counts.items() if count]
@@ -100,25 +102,25 @@ def read_tables(
 
 def _read_sheets(
     sheets: Sequence[Sheet], options: TableOptions, register: GaugeRegister, today: date
-) -> tuple[list[Entries], list[str]]:
+) -> tuple[list[Entries], list[str], list[str]]:
+    """The tables, a remark on each sheet that has none, and why any sheet was refused."""
     found = [find_tables(sheet, options) for sheet in sheets]
     if not any(found):
         raise no_table_error(sheets)
     tables: list[Entries] = []
-    skipped = []
+    remarks, refusals = [], []
     for sheet, on_sheet in zip(sheets, found, strict=True):
         try:
-            tables += filter(
-                None, (read_entries(t, options, register, today=today) for t in on_sheet)
-            )
+            read = [read_entries(table, options, register, today=today) for table in on_sheet]
         except ForecasterError as error:
-            where = f"on sheet {sheet.name!r}, " if len(sheets) > 1 else ""
-            raise ForecasterError(f"{where}{error}") from None
+            refusals.append(f"sheet {sheet.name!r}: {error}" if len(sheets) > 1 else str(error))
+            continue
+        tables += filter(None, read)
         if not on_sheet and sheet.codes.any():
-            skipped.append(f"no table of rain on sheet {sheet.name!r}")
+            remarks.append(f"no table of rain on sheet {sheet.name!r}")
     if not tables:
-        raise ForecasterError("it has a header but no readings.")
-    return tables, skipped
+        raise ForecasterError(refusals[0] if refusals else "it has a header but no readings.")
+    return tables, remarks, refusals
 
 
 def _once_each(tables: list[Entries], spots: list[Spot]) -> tuple[pd.DataFrame, pd.DataFrame, int]:
@@ -180,7 +182,8 @@ def _sites_in_use(
 def _hours(entries: pd.DataFrame) -> pd.DataFrame:
     minutes = entries["date"].to_numpy(np.int64) * MINUTES_A_DAY + entries["minute"].to_numpy()
     ended_at = (60 * minutes).view("datetime64[s]")
-    return entries[["site", "rain_date", "rain_mm"]].assign(ended_at=ended_at)
+    hours = entries[["site", "rain_date", "rain_mm"]]
+    return hours.assign(ended_at=ended_at, lists_dry_hours=bool((hours["rain_mm"] == 0).any()))
 
 
 def _district_days(entries: pd.DataFrame, spots: list[Spot]) -> pd.DataFrame:

@@ -65,19 +65,21 @@ def _split(lines: Iterable[str], separator: str) -> Iterable[list[str]]:
 
 
 def _dialect(sample: list[str]) -> tuple[str, int]:
-    """The separator that cuts most lines evenly, and the widest line.
+    """The separator that cuts most lines evenly, and the width of the widest line.
 
     A comma is the last choice: decimal commas also cut every line evenly, but not the header.
     """
 
     def evenness(separator: str) -> int:
-        widths = Counter(len(row) for row in _split(sample, separator) if len(row) > 1)
+        try:
+            widths = Counter(len(row) for row in _split(sample, separator) if len(row) > 1)
+        except csv.Error:
+            # Under the wrong separator, a line of decades of days is longer than a cell may be.
+            return 0
         return max(widths.values(), default=0)
 
     counts = {separator: evenness(separator) for separator in SEPARATORS}
-    separator = next(
-        each for each in SEPARATORS if counts[each] > max(counts.values()) * 0.6 - 1e-9
-    )
+    separator = next(each for each in SEPARATORS if counts[each] >= 0.6 * max(counts.values()))
     return separator, max(map(len, _split(sample, separator)), default=0)
 
 

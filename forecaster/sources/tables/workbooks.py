@@ -38,11 +38,9 @@ def _read_workbook(content: bytes) -> list[Sheet]:
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
-        return [
-            _as_sheet(name, book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-            for name in names
-        ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        return [_as_sheet(each.name, each.to_python(skip_empty_area=False)) for each in sheets]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError) as error:
         raise ForecasterError(
             f"it is cut short, locked by a password or not a workbook ({error}). "
             "Copy it again, or open it and save it as XLSX without a password."

@@ -57,6 +57,7 @@ def test_offices_habits(text):
     ("text", "option", "settled"),
     [
         ("Station,District,Month,24,25\nSangod,Kota,7,12.5,0", "--year", {"year": 2017}),
+        ("Date,Sangod\n24/7/17,12.5\n25/7/17,0", "--district", {"district": "Kota"}),
         ("Station,District,Year,24,25\nSangod,Kota,2017,12.5,0", "--month", {"month": 7}),
         (
             f"{HEADER}Sangod,Kota,7/24/2017,12.5\nSangod,Kota,7/25/2017,0",
@@ -115,7 +116,7 @@ def test_columns_run_on_into_the_new_year():
 
 
 def test_columns_named_for_districts_are_districts_unless_told_otherwise():
-    text = "Date,Kota,बूंदी,Jaipr,Average\n24/7/17,1,2,3,2"
+    text = "State,Rajasthan\nDate,Kota,बूंदी,Jaipr,Average\n24/7/17,1,2,3,2"
     readings = read(text)
     assert district_values(readings) == {("Kota", "2017-07-24"): 1, ("Bundi", "2017-07-24"): 2}
     assert readings.district_source == Source.OFFICE_TABLE
@@ -131,6 +132,29 @@ def test_each_sheet_may_be_a_district():
         ("Kota", "Rampura", "2017-07-24"): 1,
         ("Bundi", "Rampura", "2017-07-24"): 2,
     }
+
+
+def test_other_sheets_neither_stop_the_readings_nor_pass_for_them():
+    readings = read(
+        workbook_bytes(
+            Rain=[["Station", "District", "24/07/2017", "25/07/2017"], ["Sangod", "Kota", 12.5, 0]],
+            Season=[
+                ["As on 30/09/2017"],
+                ["Station", "District", "Total rain"],
+                ["A", "Kota", 600],
+            ],
+            Undated=[["Station", "District", "Rain"], ["B", "Kota", 6]],
+        )
+    )
+    assert gauge_values(readings) == SANGOD
+    assert "no table of rain on sheet 'Season'" in readings.remarks
+    assert readings.refused_sheets[0].startswith("sheet 'Undated': it has no dates")
+
+
+def test_decades_of_days_side_by_side():
+    days = np.arange("1970", "2010", dtype="datetime64[D]")
+    readings = read(csv_text([["Station", "District", *days], ["A", "Kota", *[0] * len(days)]]))
+    assert len(readings.gauge_days) == len(days)
 
 
 def test_bad_rows_are_set_aside_by_row_and_reason_while_the_good_load():

@@ -30,6 +30,7 @@ CREATE TABLE internal.gauge_hours (
     site_id INTEGER NOT NULL,
     rain_date DATE NOT NULL,
     ended_at TIMESTAMP NOT NULL,
+    lists_dry_hours BOOLEAN NOT NULL,  -- its file has zeros, so it is not one of wet hours alone
     rain_mm DECIMAL(9, 3) NOT NULL,
     batch_id INTEGER NOT NULL
 );

@@ -42,10 +42,12 @@ $(BIN)/pip:
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q forecaster
 	@touch $@
 
 # The old DuckDB is for the test that analysts' clients can open the snapshot.
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[train,dev]'
+	$(BIN)/python -m compileall -q forecaster
 	$(BIN)/python -m pip install --quiet --upgrade --target .venv/old-duckdb duckdb==1.4.5
 	@touch $@ .venv/.installed

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from forecaster.domain.table_options import Role
 from forecaster.sources.tables.headings import is_summary, role_of
-from forecaster.sources.tables.layouts import PLACE_ROLES, Layout, Table
+from forecaster.sources.tables.layouts import MAX_NOTE_ROWS, PLACE_ROLES, Layout, Table
 from forecaster.sources.tables.sheets import Codes, Indices
 from forecaster.sources.tables.titles import title_district
 
@@ -64,6 +65,7 @@ def read_body(table: Table) -> Body:
         is_total = sheet.parse(sheet.codes[_as_slice(table.rows), column], _is_total, bool)
         if column in header.roles.values() or not is_total.all():
             is_kept &= ~is_total
+    is_kept[_unlabelled_totals(table, is_kept)] = False
     rows = table.rows[is_kept]
     cells = sheet.codes[_as_slice(rows)]
     labels = {role: cells[:, column] for role, column in header.roles.items()}
@@ -85,6 +87,18 @@ def _as_slice(rows: Indices) -> slice | Indices:
 def _is_total(text: str) -> bool:
     # Most texts are dates, which need no closer look.
     return not text[:1].isdigit() and is_summary(text)
+
+
+def _unlabelled_totals(table: Table, is_kept: NDArray[np.bool_]) -> list[int]:
+    """The last rows of amounts, if they say nothing of place or date."""
+    totals = []
+    for at in reversed(range(len(table.rows))[-MAX_NOTE_ROWS:]):
+        codes = table.sheet.codes[table.rows[at]]
+        if is_kept[at] and codes[table.header.rain_columns].any():
+            if codes[list(table.header.roles.values())].any():
+                break
+            totals.append(at)
+    return totals
 
 
 def _numbers_the_columns(cells: list[str]) -> bool:

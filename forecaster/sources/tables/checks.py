@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from forecaster.domain.days import MONSOON_MONTHS
 from forecaster.domain.normals import Dates, month_of
+from forecaster.domain.table_options import Role
 from forecaster.sources.tables.body import Body
 from forecaster.sources.tables.layouts import Layout
 from forecaster.sources.tables.placing import Label, Spot, Unplaced
@@ -28,7 +29,7 @@ IMPOSSIBLE_HOUR_MM = 310
 COUNTRY_DISTRICTS = 100
 
 
-_EXTRA_CELLS = "the row has more numbers than headings; is a decimal comma among commas?"
+_EXTRA_CELLS = "the row has more cells than headings; is a decimal comma among commas?"
 _FALSE_ZERO = "every district of the country reads 0 on a monsoon day, so the day is missing"
 
 
@@ -57,9 +58,13 @@ def is_prose(cells: Cells) -> Mask:
     if not is_words.any():
         return is_words
     is_amount = np.isfinite(cells.rain_mm)
-    is_loose = np.isnat(cells.dates) | cells.spot_is(Unplaced)
+    header, is_undated = cells.body.table.header, np.isnat(cells.dates)
+    if header.layout == Layout.READING_ROWS and {Role.DATE, Role.DISTRICT} <= set(header.roles):
+        is_loose = is_undated & cells.spot_is(Unplaced)
+    else:
+        is_loose = is_undated | cells.spot_is(Unplaced)
     is_note: Mask = is_words & is_loose & ~is_amount.any(axis=1, keepdims=True)
-    if cells.body.table.header.layout == Layout.PLACE_COLUMNS:
+    if header.layout == Layout.PLACE_COLUMNS:
         is_note |= is_words & ~is_amount.any(axis=0)
     return is_note
 
@@ -118,12 +123,16 @@ def _why_undated(cells: Cells, is_bad: Mask) -> NDArray[Any]:
 
 
 def _has_extra_cells(body: Body) -> Mask:
-    """A number just past the last heading: 12,5 among commas would otherwise be read as 12."""
+    """A cell past the last heading: 12,5 among commas would otherwise be read as 12."""
     sheet, header = body.table.sheet, body.table.header
     beyond = max(column for column, heading in enumerate(header.headings) if heading) + 1
     if sheet.name or beyond == sheet.codes.shape[1]:
         return np.zeros((1, 1), bool)
-    has_extra: Mask = sheet.parse(sheet.codes[body.rows, beyond], str.isdecimal, bool)[:, None]
+    extra = sheet.codes[body.rows, beyond]
+    # The digits after the comma land beside the amount, and push any later cells along.
+    beside = header.rain_columns[0] + 1 if header.layout == Layout.READING_ROWS else beyond
+    is_digits = sheet.parse(sheet.codes[body.rows, beside], str.isdecimal, bool)
+    has_extra: Mask = ((extra > 0) & is_digits)[:, None]
     return has_extra
 
 

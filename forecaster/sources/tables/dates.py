@@ -133,7 +133,8 @@ def _parse_date(text: str, order: DateOrder) -> Stamp | None:
     if len(names) > 1 or any(name not in MONTHS for name in names):
         return None
     fields = _fields(numbers, order, has_month_name=bool(names))
-    if not words or len(fields) != len(numbers) or any(len(each) > 4 for each in numbers):
+    is_garbled = any(len(each) > 2 and not 1000 < int(each) < 10_000 for each in numbers)
+    if not words or len(fields) != len(numbers) or is_garbled:
         return None
     parts = dict(zip(fields, map(int, numbers), strict=True))
     month = MONTHS[names[0]] if names else parts.get("m", 0)

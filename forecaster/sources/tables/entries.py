@@ -22,6 +22,7 @@ from forecaster.sources.tables.titles import title_district, title_unit
 from forecaster.sources.tables.values import (
     MM_PER_UNIT,
     amount_mm,
+    has_foreign_unit,
     units_in,
     uses_decimal_commas,
 )
@@ -117,6 +118,8 @@ def _read_amounts(body: Body, options: TableOptions) -> tuple[NDArray[np.float64
             f"it has several columns of rain: {', '.join(map(repr, headings))}. "
             f"Name the day's own with --column 'rain={headings[0]}'."
         )
+    if odd := next(filter(has_foreign_unit, headings), None):
+        raise ForecasterError(f"its column {odd!r} is not in mm, cm or inches. Convert it to one.")
     stated = [next(iter(units_in(heading)), None) for heading in headings]
     # A unit that is given once, be it on the column of totals, holds for its neighbours.
     named = {*filter(None, stated)}.union(*map(units_in, filter(is_summary, header.headings)))

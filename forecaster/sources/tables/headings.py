@@ -45,7 +45,7 @@ _OTHER_THAN_RAIN = re.compile(
     r"|forecast|flag|quality|type|status|remarks?|intensity|duration|सामान्य|संचयी"
     r"|temp(erature)?|tmax|tmin|humidity|rh|wind|evaporation|pressure"
 )
-_SUMMARY = re.compile(r"(sub|grand)?totals?|sum|average|avg|mean|max(imum)?|योग|महायोग|कुल|औसत")
+_SUMMARY = re.compile(r"(sub|grand)?totals?|sum|average|avg|mean|maximum|योग|महायोग|कुल|औसत")
 _NOT_A_PLACE = re.compile(
     r"(s|sl|sr|serial|row)?(no|n)|serial|sl|sr|count|min(imum)?|notes?|comments?|source|weekday"
     r"|(unnamed|indexlevel)\d*|क्रसं|क्रम(ांक)?|टिप्पणी|(east|west)?rajasthan"
@@ -63,7 +63,8 @@ def words_of(text: str) -> list[str]:
 
 def is_summary(text: str) -> bool:
     """The label of a total or an average, which is not a reading."""
-    return any(map(_SUMMARY.fullmatch, words_of(text)))
+    words = words_of(text)
+    return words == ["max"] or any(map(_SUMMARY.fullmatch, words))
 
 
 @lru_cache(maxsize=1000)

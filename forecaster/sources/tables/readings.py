@@ -79,7 +79,7 @@ def read_tables(
     entries["rain_date"] = (days * np.int64(86400)).view("datetime64[s]")
     sites, entries["site"] = _sites_in_use(entries, spots, register, span[1] if span else today)
     counts = {
-        "rows of other states or totals left out": foreign_rows,
+        "rows of other states left out": foreign_rows,
         "repeats counted once": repeats,
     }
     is_imd_table = all(table.is_imd_table for table in tables)
@@ -93,7 +93,7 @@ def read_tables(
         refused_sheets,
         span,
         list(dict.fromkeys(table.description for table in tables)),
-        [f"{count:,} {what}" for what, count in counts.items() if count]
+        [f"{what}: {count:,}" for what, count in counts.items() if count]
         + _unread(tables)
         + skipped,
         _findings(tables, sites),

@@ -66,6 +66,10 @@ def units_in(text: str) -> set[Unit]:
     return {Unit[str(match.lastgroup)] for match in _UNIT.finditer(_spaced(text))}
 
 
+def has_foreign_unit(heading: str) -> bool:
+    return bool(re.search(r"rain.*[(\[_ ](m|met(re|er)s|ft|feet|cents)[)\]]?$", heading.lower()))
+
+
 def leading_unit(text: str) -> Unit | None:
     match = _UNIT.match(text)
     return Unit[str(match.lastgroup)] if match else None

@@ -36,6 +36,7 @@ def district_values(readings):
         "Sangod,Kota,25/7/17,0,1",
         "Station,Date,Rain\nDistrict: Bundi\nDistrict: Kota\nSangod,24/7/17,12.5\nSangod,25/7/17,0",
         "Station: Sangod\nDistrict:,Kota\nDate,Rain,Tmax\n24/7/17,12.5,30\n25/7/17,0,31",
+        f"{HEADER}Sangod,Kota,24/7/17,12.5\n,,25/7/17,0\n,,,12.5\nPrepared by,the clerk",
         "Date,Sangod (Kota),Total rainfall\n24/7/17,12.5,12.5\n25/7/17,0,0",
         ",Kota,\nDate,Sangod,Itawa\n24/7/17,12.5,\n25/7/17,0,",
         "Station: Sangod\nKota district 2017\nDay,June,July\n24,,12.5\n25,,0",
@@ -170,6 +171,8 @@ def test_bad_rows_are_set_aside_by_row_and_reason_while_the_good_load():
         "G,Kota,24/07/2017,1O": "unreadable amount",
         "H,Kotta,24/07/2017,1": "unknown place",
         "I,Kota,24/07/2017,12,5": "extra cells",
+        "J,Kota,24/07/0017,1": "unreadable date",
+        "Max Hospital,Kota,soon,some": "unreadable date",
     }
     readings = read("A title\n" + HEADER + "\n".join(rows))
     assert gauge_values(readings) == {("Kota", "A", "2017-07-24"): 770}
@@ -227,6 +230,7 @@ def test_what_is_not_imds_district_table(content):
     [
         ("", "empty"),
         (HEADER, "no readings"),
+        ("Station,District,Date,Rain (m)\nA,Kota,24/7/17,0.015", "not in mm, cm or inches"),
         ("Item,Price\nPen,10", "'Item, Price'"),
         (f'{HEADER}"A,Kota,24/7/17,1\nB,Kota,24/7/17,1\nC,Kota,24/7/17,1\n', "quotation mark"),
         (f"State,{HEADER}Gujarat,A,Kota,24/7/17,1", "no readings of Rajasthan"),

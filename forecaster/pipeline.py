@@ -12,6 +12,7 @@ from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
 from forecaster.jobs import fetch_plan
 from forecaster.jobs.alerts import Trouble, alert_operator
+from forecaster.jobs.import_summary import ImportSummary
 from forecaster.jobs.inbox import pull_inbox
 from forecaster.jobs.mailing import mail_forecast, undelivered
 from forecaster.jobs.reporting import has_reports, publish_reports
@@ -54,7 +55,7 @@ class RunResult:
     issue: Issue | None = None
     """None while the run is not yet due, or is waiting for readings."""
     is_due: bool = True
-    imported: list[str] = field(default_factory=list)
+    inbox: ImportSummary = field(default_factory=ImportSummary)
     deliveries: list[Delivery] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """What needs the operator's attention."""
@@ -111,9 +112,8 @@ def _produce(
     if is_live:
         _fetch(desk, options, now, result)
     with open_warehouse(desk.home) as db:
-        inbox = pull_inbox(db, desk.home, now=now)
-        result.imported += inbox.stored
-        result.notices += inbox.problems
+        result.inbox = pull_inbox(db, desk.home, now=now)
+        result.notices += result.inbox.problems
 
         issue = find_issue(db, issue_date)
         if issue is None and options.when_due and _should_wait(db, desk.config, now):

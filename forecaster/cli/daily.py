@@ -10,6 +10,7 @@ import typer
 
 from forecaster.cli.terminal import date_option, home_of, mail_password, warn, with_progress
 from forecaster.domain.days import ist_date, ist_now
+from forecaster.domain.words import counted
 from forecaster.errors import ExitStatus
 from forecaster.home import Home
 
@@ -94,8 +95,8 @@ def _desk(home: Home) -> "Desk":
 def _tell(home: Home, result: "RunResult") -> None:
     from forecaster.store.ledger import DeliveryState
 
-    if result.imported:
-        print(f"Took {len(result.imported)} file(s) from the inbox.")
+    for line in result.inbox.understood:
+        print(f"Inbox: {line}")
     if result.issue:
         _tell_issue(home, result.issue)
     elif result.is_due:
@@ -106,7 +107,7 @@ def _tell(home: Home, result: "RunResult") -> None:
     if result.deliveries:
         sent = sum(each.state == DeliveryState.SENT for each in result.deliveries)
         print(f"Mail: {sent} of {len(result.deliveries)} recipients have today's message.")
-    for notice in (*result.passing_faults, *result.notices):
+    for notice in (*result.inbox.findings, *result.passing_faults, *result.notices):
         warn(notice)
     if result.notices:
         raise typer.Exit(ExitStatus.NEEDS_ATTENTION)
@@ -116,6 +117,6 @@ def _tell_issue(home: Home, issue: "Issue") -> None:
     revision = f", revision {issue.revision}" * (issue.revision > 1)
     print(
         f"{issue.issue_date}: {issue.kind}{revision} by {issue.official_model}, "
-        f"with readings {issue.delay_days} day(s) old."
+        f"with readings {counted(issue.delay_days, 'day')} old."
     )
     print(f"Reports (start with rajasthan.pdf): {home.reports / str(issue.issue_date)}")

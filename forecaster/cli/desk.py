@@ -10,6 +10,7 @@ import typer
 
 from forecaster.cli.terminal import complain, date_option, home_of, warn, with_progress
 from forecaster.domain.days import ist_date, ist_now
+from forecaster.domain.words import counted
 from forecaster.errors import ExitStatus, ForecasterError, UsageError
 
 if TYPE_CHECKING:
@@ -57,8 +58,9 @@ def fetch(
     for problem in summary.problems:
         complain(problem)
     print(
-        f"New or revised: {summary.new_grid_days} grid day(s), {summary.new_table_rows} district "
-        f"table row(s). Not published: {len(summary.unpublished)}. "
+        f"New or revised: {counted(summary.new_grid_days, 'grid day')} and "
+        f"{counted(summary.new_table_rows, 'row')} of the district table. "
+        f"Not published: {len(summary.unpublished)}. "
         f"Days not asked for: {summary.days_left}."
     )
     if summary.problems or summary.days_left:
@@ -114,7 +116,9 @@ def _print_status(found: "Status") -> None:
         print("Last run:  none")
     for each in found.sources:
         newest = (
-            f"to {each.newest_date}, {each.age_days} day(s) old" if each.newest_date else "none"
+            f"to {each.newest_date}, {counted(each.age_days or 0, 'day')} old"
+            if each.newest_date
+            else "none"
         )
         print(f"Readings:  {each.source}: {newest}")
     for delivery in found.deliveries:

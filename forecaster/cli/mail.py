@@ -8,6 +8,7 @@ import typer
 
 from forecaster.cli.terminal import date_option, home_of, mail_password
 from forecaster.domain.days import ist_date, ist_now
+from forecaster.domain.words import counted
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
 
@@ -63,7 +64,7 @@ def retry(context: typer.Context) -> None:
     from forecaster.store.ledger import forget_undelivered
 
     count = forget_undelivered(home_of(context), ist_date(ist_now()))
-    print(f"{count} message(s) are owed again; the next `forecaster run` sends them.")
+    print(f"The next `forecaster run` will try {counted(count, 'message')} again.")
 
 
 def _settings(home: Home) -> tuple["Config", "Mail"]:

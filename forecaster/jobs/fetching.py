@@ -12,7 +12,13 @@ from forecaster.config import ImdGrid, Sources
 from forecaster.domain.days import ist_date
 from forecaster.domain.readings import GridReadings
 from forecaster.home import Home
-from forecaster.jobs.fetch_plan import BACKFILL_SPAN, TABLE_SUBJECT, FetchPlan, plan_range
+from forecaster.jobs.fetch_plan import (
+    BACKFILL_SPAN,
+    REVISION_SPAN,
+    TABLE_SUBJECT,
+    FetchPlan,
+    plan_range,
+)
 from forecaster.sources.http import Downloader, FetchError, UnreachableError, open_downloader
 from forecaster.sources.imd_district import fetch_table
 from forecaster.sources.imd_grid import fetch_day, fetch_year
@@ -109,8 +115,13 @@ def fetch(
     with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db, changing_readings(db):
         try:
             if table and (fetched := table.result()):
-                summary.new_table_rows = add_fetched_table(db, fetched.readings, now=now)
-                summary.problems += fetched.problems
+                days = add_fetched_table(db, fetched.readings, now=now)
+                summary.new_table_rows = len(days)
+                # The table keeps its old faults for ever, and they were reported when new.
+                since = min([today - REVISION_SPAN, *days])
+                summary.problems += [
+                    f"IMD's district table, {line}" for line in fetched.problems(since=since)
+                ]
         except FetchError as error:
             summary.problems.append(str(error))
         set_aside_false_zeros(db, today - BACKFILL_SPAN, now=now)

@@ -15,13 +15,14 @@ from forecaster.domain.days import ist_date
 from forecaster.domain.gauges import KnownSite, Quality
 from forecaster.domain.sources import Source
 from forecaster.domain.table_options import TableOptions
+from forecaster.domain.words import counted
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.jobs.import_summary import ImportSummary
 from forecaster.sources.grid_files import GRID_SUFFIXES, read_grid_file
 from forecaster.sources.input_files import TABLE_SUFFIXES, InputFile
 from forecaster.sources.tables.readings import TableReadings, read_tables
-from forecaster.sources.tables.wording import counted, describe, describe_rejected
+from forecaster.sources.tables.wording import describe, describe_rejected
 from forecaster.sources.tables.workbooks import read_sheets
 from forecaster.store.batches import stored_digests
 from forecaster.store.connection import Database

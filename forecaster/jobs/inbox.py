@@ -45,10 +45,6 @@ class StillChangingError(Exception):
     """Abandons the transaction of a file that is still being written."""
 
 
-def has_waiting_files(home: Home) -> bool:
-    return bool(_waiting(home) or _grown_since_filed(home))
-
-
 def pull_inbox(db: Database, home: Home, *, now: datetime) -> ImportSummary:
     """Import the waiting files, oldest first, so that a correction wins."""
     summary = ImportSummary()

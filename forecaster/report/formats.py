@@ -16,6 +16,8 @@ SOURCE_NAMES = {
     Source.DISTRICT_TABLE: "IMD’s district table",
     Source.FINAL_GRID: "IMD’s final 0.25° grid",
     Source.PROVISIONAL_GRID: "IMD’s provisional 0.25° grid",
+    Source.OFFICE_TABLE: "the office’s district table",
+    Source.FEW_GAUGES: "only a gauge or two",
     Source.COARSE_GRID: "IMD’s 1° grid",
     Source.SIMULATED: "the simulator",
 }
@@ -78,10 +80,6 @@ def full_date(day: date) -> str:
 def rain_window(rain_date: date) -> str:
     begins, ends = (f"{at:%H:%M %a} {short_date(at)}" for at in window(rain_date))
     return f"{begins} to {ends} IST"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(names: Sequence[str], *, at_most: int = 4, rest: str = "more") -> str:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from forecaster.domain import classes
 from forecaster.domain.districts import STATE
+from forecaster.domain.words import counted
 from forecaster.errors import ForecasterError
 from forecaster.report import accuracy, charts, formats, maps, wording
 from forecaster.report.day import DayReport
@@ -31,7 +32,7 @@ FILTERS = (
     formats.weekday_date,
     formats.full_date,
     formats.rain_window,
-    formats.counted,
+    counted,
     formats.listed,
     formats.age,
     formats.short_class,

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from forecaster.domain.classes import EVENT_MM, HEAVY_MM, MODERATE_MM, RAINY_MM
 from forecaster.domain.districts import STATE
+from forecaster.domain.words import counted
 from forecaster.report import formats
 from forecaster.report.accuracy import MIN_JUDGED_DAYS, Scores, Window
 from forecaster.report.forecasts import OFFICIAL, Forecast
@@ -116,12 +117,12 @@ def verdict(scores: Scores) -> str:
     longest = scores.windows[-1]
     if longest.days < MIN_JUDGED_DAYS:
         return (
-            f"Only {formats.counted(longest.days, 'day')} can be scored so far: too few to say "
+            f"Only {counted(longest.days, 'day')} can be scored so far: too few to say "
             "whether the forecast beats climatology."
         )
     judged = _distinct([each for each in scores.windows if each.can_be_judged])
     if not judged:
-        rainy = formats.counted(longest.rainy_days, "rainy day")
+        rainy = counted(longest.rainy_days, "rainy day")
         return (
             f"Too little rain to say whether the forecast beats climatology: {rainy} "
             f"in the {longest.days} scored."

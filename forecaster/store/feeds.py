@@ -35,8 +35,8 @@ def add_fetched_grid(db: Database, grid: GridReadings, *, now: datetime) -> bool
     return True
 
 
-def add_fetched_table(db: Database, readings: pd.DataFrame, *, now: datetime) -> int:
-    """The table repeats its whole past each day: store the rows that changed, and count them."""
+def add_fetched_table(db: Database, readings: pd.DataFrame, *, now: datetime) -> list[date]:
+    """The table repeats its whole past each day: store the rows that changed, and give their days."""
     name, source = "IMD district table", Source.DISTRICT_TABLE
     refuse_mixing(db, name, source)
     changed = db.execute(
@@ -54,13 +54,12 @@ def add_fetched_table(db: Database, readings: pd.DataFrame, *, now: datetime) ->
         """,
         [name],
     ).df()
-    if len(changed):
-        first_date, last_date = changed["rain_date"].min().date(), changed["rain_date"].max().date()
+    if days := sorted(changed["rain_date"].dt.date):
         batch_id = add_batch(
-            db, "fetch", name, now=now, source=source, first_date=first_date, last_date=last_date
+            db, "fetch", name, now=now, source=source, first_date=days[0], last_date=days[-1]
         )
         add_district_readings(db, batch_id, source, changed)
-    return len(changed)
+    return days
 
 
 def set_aside_false_zeros(db: Database, first_date: date, *, now: datetime) -> None:

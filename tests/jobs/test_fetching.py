@@ -138,6 +138,15 @@ def test_the_table_is_read_with_its_traps(office, imd):
     ]
 
 
+def test_an_old_fault_in_the_table_is_reported_once(office, imd):
+    old = TODAY - 30 * DAY
+    rows = [("RAJASTHAN", name, old, 1, 1, "N") for name in ("Kota", "Bikanir")]
+    imd.replies["table"] = district_table(rows)
+    (problem,) = fetch(office).problems
+    assert "Bikaner" in problem
+    assert fetch(office).problems == []
+
+
 def test_the_last_week_is_refetched_and_older_days_are_not(office, imd):
     imd.otherwise, imd.replies = rain(1), {"table": b""}
     fetch(office, TODAY - 9 * DAY)

@@ -6,7 +6,8 @@ import time
 import pytest
 
 from forecaster.jobs import importing, inbox
-from forecaster.jobs.inbox import has_waiting_files, pull_inbox
+from forecaster.jobs.import_summary import ImportSummary
+from forecaster.jobs.inbox import pull_inbox
 from forecaster.store.warehouse import open_warehouse
 from tests.offices import HEADER
 from tests.weather import NOW
@@ -23,6 +24,10 @@ home = Home(pathlib.Path(sys.argv[1]))
 with open_warehouse(home) as db:
     inbox.pull_inbox(db, home, now=datetime.now(UTC))
 """
+
+
+def loose_files(home):
+    return [path for path in home.inbox.iterdir() if path.is_file()]
 
 
 @pytest.fixture
@@ -62,7 +67,7 @@ def test_a_fresh_file_is_taken_and_a_bad_one_does_not_stop_it(db, home):
     assert "inbox/refused/2026-08-01" in problems
     assert "cut short" in (home.inbox / "refused/2026-08-01/bad.xlsx.receipt").read_text()
     assert (home.inbox / "imported/2026-08-01/today.csv").read_text().startswith(TEXT)
-    assert not has_waiting_files(home)
+    assert not loose_files(home)
     assert not pull_inbox(db, home, now=NOW).problems
 
 
@@ -80,10 +85,11 @@ def test_the_newer_file_wins_and_namesakes_are_both_kept(db, home):
     assert len(list((home.inbox / "imported").rglob("rain.csv"))) == 2
 
 
-def test_side_files_and_unfinished_downloads_are_left_alone(home):
+def test_side_files_and_unfinished_downloads_are_left_alone(db, home):
     for name in ("rain.csv.part", "~$rain.xlsx", ".rain.csv.Xy12", "rain.crdownload"):
         drop(home, name)
-    assert not has_waiting_files(home)
+    assert pull_inbox(db, home, now=NOW) == ImportSummary()
+    assert len(loose_files(home)) == 4
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
@@ -109,7 +115,7 @@ def test_a_file_that_grows_while_it_is_read_is_not_stored(db, home, monkeypatch)
     monkeypatch.setattr(importing, "read_tables", read_while_it_grows)
     assert not pull_inbox(db, home, now=NOW).stored
     assert amounts(db) == []
-    assert has_waiting_files(home)
+    assert loose_files(home)
 
 
 def test_a_copy_that_resumes_after_the_file_was_moved_is_taken_again(db, home, monkeypatch):
@@ -119,7 +125,6 @@ def test_a_copy_that_resumes_after_the_file_was_moved_is_taken_again(db, home, m
         copy.flush()
         pull_inbox(db, home, now=NOW)
         copy.write(TEXT[-24:])
-    assert has_waiting_files(home)
     pull_inbox(db, home, now=NOW)
     assert amounts(db) == [125.5, 10]
 
@@ -141,12 +146,12 @@ def test_a_killed_pull_loses_nothing(home, victim):
         assert amounts(db) == [125.5, 10]
         assert db.execute("SELECT count(*) FROM imports").fetchone() == (1,)
         assert db.execute("SELECT rain_mm FROM district_rain").fetchall() == [(67.75,)]
-    assert not has_waiting_files(home)
+    assert not loose_files(home)
 
 
 def test_an_empty_inbox_loads_no_array_library(home):
     with open_warehouse(home):
         home.inbox.mkdir()
-    script = PULL.format("assert not inbox.has_waiting_files(home)")
+    script = PULL.format("")
     script += "assert not {'numpy', 'pandas'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script, home.root], check=True)

@@ -17,8 +17,11 @@ from forecaster.sources.tables.workbooks import read_sheets
 class DistrictTable:
     readings: pd.DataFrame
     """Our state's district, rain_date, rain_mm (NaN for "no data") and normal_mm."""
-    problems: tuple[str, ...]
-    """A line for each cause for which rows were set aside."""
+    rejected: pd.DataFrame
+
+    def problems(self, *, since: date = date.min) -> list[str]:
+        """A line for each cause for which rows were set aside, bar those dated before `since`."""
+        return describe_rejected(self.rejected[~(self.rejected["rain_date"] < pd.Timestamp(since))])
 
 
 def read_district_table(content: bytes, *, today: date) -> DistrictTable:
@@ -34,4 +37,4 @@ def read_district_table(content: bytes, *, today: date) -> DistrictTable:
         ) from None
     if table.district_source != Source.DISTRICT_TABLE:
         raise ForecasterError(f"{expected}, but found another table.")
-    return DistrictTable(table.district_days, tuple(describe_rejected(table.rejected)))
+    return DistrictTable(table.district_days, table.rejected)

@@ -47,14 +47,7 @@ def read_text(content: bytes) -> Sheet:
 def _encoding(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Judging the whole of a long file would decode it several times over; one telling part will do.
-    starts = range(0, len(content), LONG_TEXT_BYTES)
-    parts = (content[start : start + LONG_TEXT_BYTES] for start in starts)
-    sample = next((part for part in parts if not part.isascii()), content[:1000])
-    if len(sample) == LONG_TEXT_BYTES:
-        sample = sample.rpartition(b"\n")[0]
-        sample += b"\n" * (len(sample) % 2)
-    match = from_bytes(sample, cp_isolation=ENCODINGS, threshold=float("inf")).best()
+    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf")).best()
     if match is None:
         raise ForecasterError("it is neither text nor a workbook. Save it as CSV UTF-8 or XLSX.")
     return match.encoding.replace("utf_8", "utf_8_sig")

@@ -2,14 +2,11 @@
 
 import pandas as pd
 
+from forecaster.domain.words import counted
 from forecaster.sources.tables.readings import TableReadings
 
 MAX_CAUSES = 12
 MAX_ROWS_NAMED = 5
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def describe(readings: TableReadings) -> str:

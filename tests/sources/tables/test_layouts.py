@@ -214,7 +214,7 @@ def test_imds_district_table():
     np.testing.assert_equal(
         table.readings[["rain_mm", "normal_mm"]].to_numpy(), [[np.nan, 2.5], [0, 3.5]]
     )
-    (problem,) = table.problems
+    (problem,) = table.problems()
     assert "row 5" in problem
     assert "the nearest name is Sirohi" in problem
 

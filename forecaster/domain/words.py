@@ -1,0 +1,5 @@
+"""Wording that terminals, pages and mail share."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,6 +6,7 @@ from datetime import date
 from forecaster.domain.classes import Intensity, intensity_of
 from forecaster.domain.days import window
 from forecaster.domain.sources import Source
+from forecaster.domain.words import counted
 
 MISSING = "–"
 # A larger departure says only that the normal is small.

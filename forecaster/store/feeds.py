@@ -36,7 +36,7 @@ def add_fetched_grid(db: Database, grid: GridReadings, *, now: datetime) -> bool
 
 
 def add_fetched_table(db: Database, readings: pd.DataFrame, *, now: datetime) -> list[date]:
-    """The table repeats its whole past each day: store the rows that changed, and give their days."""
+    """The table repeats its past each day: store the rows that changed, and give their days."""
     name, source = "IMD district table", Source.DISTRICT_TABLE
     refuse_mixing(db, name, source)
     changed = db.execute(

@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from forecaster.errors import ForecasterError
+from forecaster.files import replacing
 
 
 class Score(BaseModel, frozen=True):
@@ -13,9 +14,9 @@ class Score(BaseModel, frozen=True):
 
     delay_days: int
     cases: int
-    rmse_mm: float
-    mae_mm: float
-    skill: float
+    rmse_mm: float | None
+    mae_mm: float | None
+    skill: float | None
 
 
 class Card(BaseModel, frozen=True):
@@ -69,10 +70,8 @@ def write_model(folder: Path, card: Card, weights: bytes) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Write by rename, as the daily job may be reading."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".part")
-    draft.write_bytes(content)
-    draft.replace(path)
+    with replacing(path) as partial:
+        partial.write_bytes(content)
 
 
 def _damaged(path: Path) -> ForecasterError:

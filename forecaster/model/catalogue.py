@@ -88,6 +88,8 @@ def card_path(name: str, models_folder: Path, *, level: str = "district") -> Pat
 
 def choose_version(name: str, models_folder: Path, *, level: str = "district") -> Card:
     """Put a version in use. A design's bare name goes back to its shipped weights."""
+    if name in BASELINES:
+        raise UsageError(f"{name} is a baseline, and has no versions to choose from.")
     version = (level == "district" and name in NETWORKS and _shipped_version(name)) or name
     path = card_path(version, models_folder, level=level)
     card = read_card(path)

@@ -14,7 +14,7 @@ from forecaster.domain.days import LEAD_DAYS, MAX_DELAY_DAYS
 from forecaster.domain.grids import COARSE, Rain, field_cells
 from forecaster.domain.history import History
 from forecaster.domain.normals import Dates, calendar_day
-from forecaster.model.climatology import CALENDAR_DAYS, coarse_rain_mm, usual_rain
+from forecaster.model.climatology import CALENDAR_DAYS, coarse_rain_mm, usual_rain, year_of
 from forecaster.model.distribution import Floats
 
 Index = NDArray[np.intp]
@@ -31,7 +31,11 @@ MAP_ROWS = np.arange(10, 30)
 MAP_COLUMNS = np.arange(24)
 MAP_SHAPE = (len(MAP_ROWS), len(MAP_COLUMNS))
 TYPICAL_RAIN_MM = 4.0
+# Rain enters raised to this power, so that one cloudburst does not drown all else.
+RAIN_POWER = 0.65
 SEASON_HARMONICS = 3
+# The harmonics, the shift north and east, and whether there is one.
+CONTEXT_SIZE = 2 * SEASON_HARMONICS + 3
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ def place_inputs(record: Record, days: Index, places: Index, hidden: Mask | None
 
 
 def regional_inputs(record: Record, days: Index, hidden: Mask | None = None) -> Inputs:
-    """Maps of the fortnight up to each of `days`, each with a mask of what was seen; the season.
+    """Maps of the fortnight up to each of `days`, each with a mask of what was seen; the date.
 
     `hidden` is (days, 14, rows, columns), newest day first.
     """
@@ -90,18 +94,19 @@ def regional_inputs(record: Record, days: Index, hidden: Mask | None = None) -> 
     seen = np.isfinite(rain_mm) & (window >= 0)[..., None, None]
     if hidden is not None:
         seen &= ~hidden
-    roots = np.sqrt(np.where(seen, rain_mm, 0) / TYPICAL_RAIN_MM)
+    roots = (np.where(seen, rain_mm, 0) / TYPICAL_RAIN_MM) ** RAIN_POWER
     ends = np.cumsum(MAP_DAYS)
     runs = [slice(end - length, end) for end, length in zip(ends, MAP_DAYS, strict=True)]
     days_seen = np.stack([seen[:, run].sum(axis=1, dtype=np.float32) for run in runs], axis=-1)
     totals = np.stack([roots[:, run].sum(axis=1) for run in runs], axis=-1)
     turn = calendar_day(record.dates[days])[:, None] / CALENDAR_DAYS
     angles = 2 * np.pi * turn * np.arange(1, SEASON_HARMONICS + 1)
-    shift = np.tile(record.shift, (len(days), 1)) / 2
+    shift = np.tile([*record.shift, any(record.shift)], (len(days), 1)) / 2
     return {
         "maps": totals / np.maximum(days_seen, 1),
         "masks": days_seen / np.array(MAP_DAYS, np.float32),
         "context": np.hstack([np.sin(angles), np.cos(angles), shift]).astype(np.float32),
+        "year": year_of(record.dates[days, None]).astype(np.float32),
     }
 
 

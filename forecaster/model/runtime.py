@@ -1,5 +1,10 @@
 """Run an exported network with LiteRT."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 import numpy as np
 
 from forecaster.model.distribution import Floats
@@ -7,6 +12,20 @@ from forecaster.model.features import Index, Record, place_inputs, regional_inpu
 
 # Bounds the memory that inputs take; the network itself always runs on one day.
 DAYS_PER_CHUNK = 64
+STANDARD_ERROR = 2
+
+
+@contextmanager
+def native_logs_muted() -> Iterator[None]:
+    """LiteRT and TensorFlow announce themselves from C++, which cron would mail every day."""
+    original = os.dup(STANDARD_ERROR)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), STANDARD_ERROR)
+        yield
+    finally:
+        os.dup2(original, STANDARD_ERROR)
+        os.close(original)
 
 
 class Network:
@@ -16,7 +35,10 @@ class Network:
     def __init__(self, weights: bytes) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
-        self._run = Interpreter(model_content=weights, num_threads=1).get_signature_runner()
+        with native_logs_muted():
+            interpreter = Interpreter(model_content=weights, num_threads=1)
+            interpreter.allocate_tensors()
+        self._run = interpreter.get_signature_runner()
         inputs = self._run.get_input_details()
         self._places_per_call = int(inputs["rain_mm"]["shape"][1])
         self._reads_field = "maps" in inputs
@@ -29,6 +51,9 @@ class Network:
     def _predict_chunk(self, record: Record, days: Index) -> Floats:
         place_count = len(record.position)
         regional = regional_inputs(record, days) if self._reads_field else {}
+        if regional and "year" not in self._run.get_input_details():  # TEMP
+            regional["context"] = regional["context"][:, :8]  # TEMP
+            del regional["year"]  # TEMP
         blocks = []
         for first in range(0, place_count, self._places_per_call):
             places = (first + np.arange(self._places_per_call)) % place_count

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from forecaster.domain.districts import district_names
 from forecaster.domain.grids import COARSE, Rain, field_cells
@@ -14,9 +15,8 @@ from forecaster.model.climatology import year_of
 from forecaster.model.features import (
     FIELD_DAYS,
     HORIZON_DAYS,
-    MAP_COLUMNS,
-    MAP_ROWS,
     MAP_SHAPE,
+    RAIN_POWER,
     WINDOW_DAYS,
     Index,
     Inputs,
@@ -32,16 +32,18 @@ from forecaster.model.features import (
 Batch = tuple[Inputs, dict[str, Rain]]
 
 # How often a day of each month is drawn. Dry months teach little, but cost as much.
-MONTH_WEIGHTS = np.array([1, 1, 1, 1, 2, 4, 4, 4, 4, 2, 1, 1])
+MONTH_WEIGHTS = np.array([1, 1, 1, 1, 2, 6, 6, 6, 6, 2, 1, 1])
 MAP_HORIZON_DAYS = 3
 # Cells north and east; further east than west, where India ends.
-SHIFTS = [(north, east) for north in (-1, 0, 1) for east in (-1, 0, 1, 2) if north or east]
-SHIFTED_SHARE = 0.6
+SHIFTS = [(north, east) for north in range(-2, 3) for east in range(-1, 5) if north or east]
+SHIFTS_PER_BATCH = 3
+# The spread of the logarithm of the factor that makes an example wetter or drier.
+WETNESS_SPREAD = 0.2
 # The shares of examples that are made to look like each kind of imperfect feed.
 STATE_ONLY_SHARE = 0.2
 GRID_LATE_SHARE = 0.08
 LOST_DAYS_SHARE = 0.25
-LOST_CELLS_SHARE = 0.5
+LOST_CELLS_SHARE = 0.3
 SHORT_HISTORY_SHARE = 0.05
 LOST_RATE = 0.15
 
@@ -52,18 +54,19 @@ class Pool:
 
     record: Record
     days: Index
-    cumulative_weight: np.ndarray
+    cumulative_weight: NDArray[np.float64]
 
     def draw(self, count: int, random: np.random.Generator) -> Index:
         drawn = random.random(count) * self.cumulative_weight[-1]
-        return self.days[np.searchsorted(self.cumulative_weight, drawn)]
+        return np.asarray(self.days[np.searchsorted(self.cumulative_weight, drawn)])
 
 
 def pool_of(record: Record, years: Collection[int]) -> Pool:
     days = np.flatnonzero(np.isfinite(record.rain_mm[:-HORIZON_DAYS]).any(axis=1))
     in_years = np.isin(year_of(record.dates), list(years))
     days = days[in_years[days] & in_years[days + HORIZON_DAYS]]
-    return Pool(record, days, MONTH_WEIGHTS[month_of(record.dates[days]) - 1].cumsum())
+    recency = 1 + np.linspace(0, 1, len(days)) ** 2
+    return Pool(record, days, (MONTH_WEIGHTS[month_of(record.dates[days]) - 1] * recency).cumsum())
 
 
 def place_batches(pool: Pool, size: int, random: np.random.Generator) -> Iterator[Batch]:
@@ -74,18 +77,24 @@ def place_batches(pool: Pool, size: int, random: np.random.Generator) -> Iterato
 
 
 def shifted_pools(history: History, pool: Pool) -> list[Pool]:
-    """The same days as if the state lay a degree or two away, with rain read off the field.
+    """The same days as if the state lay a few degrees away, with rain read off the field.
 
     Weather moves much alike there, so this multiplies the storms to learn from. It is what
     lets the network train for long without learning a century by heart.
     """
-    districts = record_of(replace(history, places=district_places(), **_no_readings(history)))
+    grid_mm = np.full((len(history.field_mm), *COARSE.shape), np.nan, np.float32)
+    grid_mm.reshape(len(grid_mm), -1)[:, field_cells()] = history.field_mm
     pools = []
-    for shift in SHIFTS:
-        record = replace(districts, field_mm=pool.record.field_mm, shift=shift)
-        grid_mm = np.full((len(record.dates), *COARSE.shape), np.nan, np.float32)
-        grid_mm[:, MAP_ROWS[:, None], MAP_COLUMNS] = rain_maps(record, np.arange(len(grid_mm)))
-        pools.append(replace(pool, record=replace(record, rain_mm=district_means(grid_mm, COARSE))))
+    for north, east in SHIFTS:
+        rain_mm = district_means(np.roll(grid_mm, (-north, -east), axis=(1, 2)), COARSE)
+        moved = replace(
+            history,
+            places=district_places(),
+            rain_mm=rain_mm,
+            is_coarse=np.ones(rain_mm.shape, bool),
+        )
+        record = replace(record_of(moved), field_mm=pool.record.field_mm, shift=(north, east))
+        pools.append(replace(pool, record=record))
     return pools
 
 
@@ -94,18 +103,18 @@ def regional_batches(
 ) -> Iterator[Batch]:
     """Each example is one day's maps and some of its places, with parts hidden at random."""
     state_masks = _state_masks()
-    shifted_size = round(size * SHIFTED_SHARE / 3)
+    count = size // (SHIFTS_PER_BATCH + 1)
     while True:
-        sources = [(shifted[i], shifted_size) for i in random.choice(len(shifted), 3, False)]
+        chosen = random.choice(len(shifted), SHIFTS_PER_BATCH, replace=False)
         parts = []
-        for source, count in [*sources, (pool, size - 3 * shifted_size)]:
+        for source in [pool, *(shifted[index] for index in chosen)]:
             days, lost_days = source.draw(count, random), _lost_days(count, random)
             drawn = _draw_places(source.record, days, places, random)
             lost_cells = _lost_cells(count, state_masks, random)
             hidden = lost_cells | lost_days[:, : -FIELD_DAYS - 1 : -1, None, None]
             parts.append(_regional_batch(source.record, days, drawn, lost_days, hidden))
         inputs, targets = zip(*parts, strict=True)
-        yield _joined(inputs), _joined(targets)
+        yield _wetter_or_drier(_joined(inputs), _joined(targets), random)
 
 
 def stopping_set(pool: Pool, count: int, places: int, *, regional: bool) -> Batch:
@@ -131,6 +140,15 @@ def _regional_batch(
         inputs | regional_inputs(record, days, hidden),
         targets | {"next_maps": np.moveaxis(next_maps, 1, -1)},
     )
+
+
+def _wetter_or_drier(inputs: Inputs, targets: Inputs, random: np.random.Generator) -> Batch:
+    factor = random.lognormal(0, WETNESS_SPREAD, (len(inputs["maps"]), 1, 1)).astype(np.float32)
+    inputs["rain_mm"] *= factor
+    inputs["maps"] *= factor[..., None] ** RAIN_POWER
+    targets["places"] *= factor
+    targets["next_maps"] *= factor[..., None]
+    return inputs, targets
 
 
 def _draw_places(record: Record, days: Index, count: int, random: np.random.Generator) -> Index:
@@ -167,11 +185,6 @@ def _state_masks() -> Mask:
     from_districts = spread_over_field(np.zeros((1, len(district_names())), np.float32))[0]
     touched = cell_shares(COARSE)[field_cells()].any(axis=1)
     return np.pad([np.isfinite(from_districts), touched], ((0, 0), (0, 1)))[:, map_cells()]
-
-
-def _no_readings(history: History) -> dict[str, np.ndarray]:
-    shape = len(history.rain_mm), len(district_names())
-    return {"rain_mm": np.full(shape, np.nan, np.float32), "is_coarse": np.ones(shape, bool)}
 
 
 def _joined(parts: tuple[Inputs, ...]) -> Inputs:

@@ -20,22 +20,24 @@ PATIENCE_ROUNDS = 3
 EXPORTED_PLACES = 33
 FULL_RECORD_YEARS = 50
 
-# Told the examples done, the examples planned, and the latest loss on the stopping years.
-Progress = Callable[[int, int, float | None], None]
-
 
 @dataclass(frozen=True)
 class Budget:
     examples: int
     batch_size: int
-    places: int
+    places: int = 1
     """In each example."""
-    stopping_examples: int
+    stopping_examples: int = 8_000
 
 
-REGIONAL_BUDGET = Budget(examples=400_000, batch_size=128, places=12, stopping_examples=3_000)
-# The paper's four networks get the same, so that their ranking is fair.
-PAPER_BUDGET = Budget(examples=300_000, batch_size=64, places=1, stopping_examples=8_000)
+# The paper's four each get a million examples or about four minutes of one core, if that is less.
+BUDGETS = {
+    REGIONAL: Budget(examples=450_000, batch_size=128, places=16, stopping_examples=3_000),
+    "dwrpm": Budget(examples=1_000_000, batch_size=128),
+    "mlp": Budget(examples=1_000_000, batch_size=128),
+    "lstm": Budget(examples=200_000, batch_size=64),
+    "cnn": Budget(examples=300_000, batch_size=64),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Session:
     """A compiled network with all that it will be fed."""
 
     design: str
+    training_years: Collection[int]
     network: keras.Model
     batches: tf.data.Dataset
     stopping_set: examples.Batch
@@ -63,7 +66,7 @@ def prepare(
     keras.utils.set_random_seed(seed)
     tf.config.experimental.enable_op_determinism()
     random, is_regional = np.random.default_rng(seed), design == REGIONAL
-    budget = REGIONAL_BUDGET if is_regional else PAPER_BUDGET
+    budget = BUDGETS[design]
     # A short record would only be learnt by heart in the full budget.
     share = effort * min(1, len(training_years) / FULL_RECORD_YEARS)
     steps_per_round = math.ceil(share * budget.examples / budget.batch_size / ROUNDS)
@@ -81,24 +84,25 @@ def prepare(
         budget.places,
         regional=is_regional,
     )
-    network = _build(design, budget.places)
+    network = _build(design, budget.places, training_years)
     (regional if is_regional else paper).compile_network(network, ROUNDS * steps_per_round)
     dataset = _dataset(batches, stopping_set)
-    return Session(design, network, dataset, stopping_set, budget.batch_size, steps_per_round)
+    return Session(
+        design, training_years, network, dataset, stopping_set, budget.batch_size, steps_per_round
+    )
 
 
-def fit(session: Session, progress: Progress) -> int:
+def fit(session: Session, progress: Callable[[int, int, float | None], None]) -> int:
     """Keep the weights that did best on the stopping years. Returns the examples trained on."""
     planned = ROUNDS * session.steps_per_round * session.batch_size
-    stopping_losses: list[float] = []
+    monitor = "val_places_loss" if session.design == REGIONAL else "val_loss"
     done = 0
 
-    def count_batch(batch: int, logs: object) -> None:
+    def report_batch(batch: int, logs: object) -> None:
         nonlocal done
         done += session.batch_size
-        progress(done, planned, stopping_losses[-1] if stopping_losses else None)
+        progress(done, planned, None)
 
-    monitor = "val_places_loss" if session.design == REGIONAL else "val_loss"
     session.network.fit(
         session.batches,
         epochs=ROUNDS,
@@ -117,8 +121,8 @@ def fit(session: Session, progress: Progress) -> int:
                 start_from_epoch=ROUNDS // 2,
             ),
             keras.callbacks.LambdaCallback(
-                on_train_batch_end=count_batch,
-                on_epoch_end=lambda epoch, logs: stopping_losses.append(logs[monitor]),
+                on_train_batch_end=report_batch,
+                on_epoch_end=lambda epoch, logs: progress(done, planned, logs[monitor]),
             ),
         ],
     )
@@ -129,13 +133,13 @@ def fit(session: Session, progress: Progress) -> int:
 
 def forecaster_of(session: Session) -> keras.Model:
     """The trained network, in the shape that is exported."""
-    network = _build(session.design, EXPORTED_PLACES)
+    network = _build(session.design, EXPORTED_PLACES, session.training_years)
     network.set_weights(session.network.get_weights())
     return regional.forecaster_of(network) if session.design == REGIONAL else network
 
 
 def export(network: keras.Model) -> bytes:
-    """For one day at a time. Fixed shapes let even the LSTM run on LiteRT's own operators."""
+    """As LiteRT runs it: one day at a time, with every shape fixed."""
     signature = {
         name: tf.TensorSpec((1, *layer.shape[1:]), name=name)
         for name, layer in network.input.items()
@@ -149,8 +153,8 @@ def library_versions() -> dict[str, str]:
     return {"keras": keras.__version__, "tensorflow": tf.__version__}
 
 
-def _build(design: str, places: int) -> keras.Model:
-    return regional.build(places) if design == REGIONAL else paper.build(design, places)
+def _build(design: str, places: int, years: Collection[int]) -> keras.Model:
+    return regional.build(places, years) if design == REGIONAL else paper.build(design, places)
 
 
 def _dataset(batches: Iterator[examples.Batch], like: examples.Batch) -> tf.data.Dataset:

@@ -4,6 +4,8 @@ Several wide branches, each with its own head, share one deep branch. Each is tr
 loss, and the forecast is the mean of their distributions.
 """
 
+from collections.abc import Collection
+
 import keras
 import numpy as np
 from keras import KerasTensor as Tensor
@@ -11,31 +13,34 @@ from keras import layers, ops
 
 from forecaster.model.distribution import BANDS, CENTRES_MM, EDGES_MM
 from forecaster.model.features import (
+    CONTEXT_SIZE,
     HORIZON_DAYS,
     MAP_DAYS,
     MAP_SHAPE,
-    SEASON_HARMONICS,
+    RAIN_POWER,
     TYPICAL_RAIN_MM,
 )
 from forecaster.model.training.examples import MAP_HORIZON_DAYS
 from forecaster.model.training.paper import deep_branch, place_input_layers, squared_error
 
-MEMBERS = 3
+MEMBERS = 5
 FINE_CHANNELS, MIDDLE_CHANNELS, COARSE_CHANNELS = 16, 32, 48
-COARSE_BLOCKS = 4
+COARSE_BLOCKS = 3
 HEAD_UNITS = 64
-# Undamped, the deep branch recognises each training day by its 210-day past.
-DEEP_DAMPING = 0.1
+DROPOUT, CHANNEL_DROPOUT = 0.1, 0.05
+# Left unchecked, the deep branch recognises each training day by its 210-day past.
+DEEP_INPUT_DROPOUT, DEEP_DAMPING = 0.5, 0.1
+STATE_CENTRE = np.array([10, 8], np.float32)
 RECENT_DAYS = 3
 HORIZON_WEIGHTS = np.array([4, 4, 2, 1, 1], np.float32) / 12
 MAP_HORIZON_WEIGHTS = np.array([0.5, 0.3, 0.2], np.float32)
-CRPS_WEIGHT, SQUARED_ERROR_WEIGHT, NEXT_MAPS_WEIGHT = 0.3, 0.01, 12.0
+CRPS_WEIGHT, SQUARED_ERROR_WEIGHT, NEXT_MAPS_WEIGHT = 0.45, 0.02, 24.0
 # Training starts from a forecast of mostly dry days, and of ever rarer wetter ones.
 STARTING_LOGITS = np.r_[0, np.linspace(-3, -6, BANDS - 5), -7, -8, -9, -10].astype(np.float32)
-LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.3
+LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.3
 
 
-class Convolution(layers.Layer):
+class Convolution(layers.Layer):  # type: ignore[misc]
     """A 3 x 3 convolution that keeps its kernel as a matrix, the only shape that Muon takes."""
 
     def __init__(self, channels: int) -> None:
@@ -43,7 +48,8 @@ class Convolution(layers.Layer):
         self.channels = channels
 
     def build(self, shape: tuple[int, ...]) -> None:
-        self.kernel = self.add_weight((9 * shape[-1], self.channels), _gentle(), name="kernel")
+        initializer = keras.initializers.VarianceScaling(0.5)
+        self.kernel = self.add_weight((9 * shape[-1], self.channels), initializer, name="kernel")
         self.bias = self.add_weight((self.channels,), "zeros", name="bias")
 
     def call(self, maps: Tensor) -> Tensor:
@@ -51,7 +57,7 @@ class Convolution(layers.Layer):
         return ops.conv(maps, kernel, padding="same") + self.bias
 
 
-class Geography(layers.Layer):
+class Geography(layers.Layer):  # type: ignore[misc]
     """A learnt offset for every cell, as hills and coasts stay where they are."""
 
     def build(self, shape: tuple[int, ...]) -> None:
@@ -61,31 +67,34 @@ class Geography(layers.Layer):
         return maps + self.bias
 
 
-def build(places: int) -> keras.Model:
+def build(places: int, years: Collection[int]) -> keras.Model:
     """Outputs each member's logits at the places, and its guess at the next days' whole maps."""
     inputs = place_input_layers(places) | {
         "maps": keras.Input((*MAP_SHAPE, len(MAP_DAYS)), name="maps"),
         "masks": keras.Input((*MAP_SHAPE, len(MAP_DAYS)), name="masks"),
-        "context": keras.Input((2 * SEASON_HARMONICS + 2,), name="context"),
+        "context": keras.Input((CONTEXT_SIZE,), name="context"),
+        "year": keras.Input((1,), name="year"),
     }
     position, maps, masks = inputs["position"], inputs["maps"], inputs["masks"]
-    context = ops.concatenate([inputs["context"], ops.mean(masks, axis=(1, 2)) * 2], axis=-1)
-    rain = ops.sqrt(inputs["rain_mm"] / TYPICAL_RAIN_MM)
+    # The gauge network behind the grid changed over the century. Later years count as the last.
+    era = (ops.clip(inputs["year"], min(years), max(years)) - max(years)) / 40 + 0.5
+    context = ops.concatenate([inputs["context"], era, ops.mean(masks, axis=(1, 2)) * 2], axis=-1)
+    rain = ops.power(inputs["rain_mm"] / TYPICAL_RAIN_MM, RAIN_POWER)
+    deep = deep_branch(layers.Dropout(DEEP_INPUT_DROPOUT)(rain)) * DEEP_DAMPING
     local = [
-        deep_branch(rain) * DEEP_DAMPING,
         rain[..., -RECENT_DAYS:],
-        (position - np.array([10, 8], np.float32)) / 2,
+        (position - STATE_CENTRE) / 2,
         layers.RepeatVector(places)(context),
     ]
-    is_wet = ops.minimum(maps[..., :2] * 5, 1.0)
-    picture = ops.concatenate([maps, is_wet, masks[..., :2]], axis=-1)
+    wet_and_seen = [ops.minimum(maps[..., :2] * 10, 1.0), masks[..., :2]]
     weights = [_interpolation_weights(position, step) for step in (1, 2)]
 
     logits, next_maps = [], []
     for _ in range(MEMBERS):
+        picture = ops.concatenate([layers.Dropout(DROPOUT)(maps), *wet_and_seen], axis=-1)
         fine, middle = _wide_branch(picture, context)
         wide = [_at_places(*pair) for pair in zip((fine, middle), weights, strict=True)]
-        logits.append(_head(ops.concatenate(wide + local, axis=-1)))
+        logits.append(_head(ops.concatenate(wide + local, axis=-1), deep))
         next_maps.append(_dense(MAP_HORIZON_DAYS, 0.1)(fine))
     outputs = {"places": ops.stack(logits, axis=1), "next_maps": ops.stack(next_maps, axis=1)}
     return keras.Model(inputs, outputs)
@@ -132,30 +141,33 @@ def distribution_loss(observed_mm: Tensor, logits: Tensor) -> Tensor:
 def _next_maps_loss(observed_mm: Tensor, roots: Tensor) -> Tensor:
     """Forecasting all of northern India teaches how rain moves far faster than one state does."""
     errors = squared_error(ops.expand_dims(ops.sqrt(observed_mm / TYPICAL_RAIN_MM), 1), roots)
-    return 2 * NEXT_MAPS_WEIGHT * ops.sum(errors * MAP_HORIZON_WEIGHTS, axis=-1)
+    return NEXT_MAPS_WEIGHT * ops.sum(errors * MAP_HORIZON_WEIGHTS, axis=-1)
 
 
 def _wide_branch(picture: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
     """A small U-Net. Returns its features on cells of 1 and of 2 degrees."""
-    picture = layers.Dropout(0.1)(picture)
     middle = _block(_situated(Convolution(MIDDLE_CHANNELS)(_fold(picture)), context))
     coarse = _situated(_dense(COARSE_CHANNELS)(_fold(middle)), context)
-    for _ in range(COARSE_BLOCKS):
+    for _ in range(COARSE_BLOCKS - 1):
         coarse = _block(coarse)
+    overall = ops.silu(_dense(COARSE_CHANNELS)(ops.mean(coarse, axis=(1, 2), keepdims=True)))
+    coarse = _block(coarse + _dense(COARSE_CHANNELS)(overall))
     middle = _block(middle + _unfold(_dense(4 * MIDDLE_CHANNELS, 0.5)(coarse)))
     fine = _unfold(_dense(4 * FINE_CHANNELS)(middle)) + _dense(FINE_CHANNELS)(picture)
     return ops.silu(fine), middle
 
 
-def _head(features: Tensor) -> Tensor:
+def _head(features: Tensor, deep: Tensor) -> Tensor:
+    """As in the paper, the two branches meet in the last weighted sum."""
     hidden = ops.silu(_dense(HEAD_UNITS)(features))
-    hidden += ops.silu(_dense(HEAD_UNITS)(hidden))
-    logits = _dense(HORIZON_DAYS * BANDS, 0.1)(hidden)
+    hidden += ops.silu(_dense(HEAD_UNITS)(layers.Dropout(DROPOUT)(hidden)))
+    logits = _dense(HORIZON_DAYS * BANDS, 0.1)(ops.concatenate([hidden, deep], axis=-1))
     return layers.Reshape((features.shape[1], HORIZON_DAYS, BANDS))(logits) + STARTING_LOGITS
 
 
 def _block(maps: Tensor) -> Tensor:
-    return maps + ops.silu(Convolution(maps.shape[-1])(maps))
+    thinned = layers.SpatialDropout2D(CHANNEL_DROPOUT)(maps)
+    return maps + ops.silu(Convolution(maps.shape[-1])(thinned))
 
 
 def _situated(maps: Tensor, context: Tensor) -> Tensor:
@@ -191,7 +203,3 @@ def _at_places(maps: Tensor, weights: Tensor) -> Tensor:
 
 def _dense(units: int, variance: float = 1.0) -> layers.Dense:
     return layers.Dense(units, kernel_initializer=keras.initializers.VarianceScaling(variance))
-
-
-def _gentle() -> keras.initializers.Initializer:
-    return keras.initializers.VarianceScaling(0.5)

@@ -3,7 +3,7 @@
 import tomllib
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -68,6 +68,11 @@ class Schedule(Section):
     at: time = time(9, 30)
     deadline: time = time(12, 30)
 
+    @field_validator("at", "deadline", mode="before")
+    @classmethod
+    def _hour_needs_no_zero(cls, value: object) -> object:
+        return value.zfill(len("09:30")) if isinstance(value, str) else value
+
     @field_validator("at", "deadline")
     @classmethod
     def _is_ist(cls, value: time) -> time:
@@ -93,6 +98,11 @@ class Report(Section):
 class Recipient(Section):
     address: Address
     districts: tuple[DistrictName, ...] = ()
+
+    @field_validator("districts", mode="before")
+    @classmethod
+    def _one_needs_no_brackets(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
 
 
 class Mail(Section):
@@ -136,8 +146,7 @@ def load_config(path: Path) -> Config:
     if not path.exists():
         return Config()
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Config.model_validate(settings, context=path.parent)
+        return Config.model_validate(_read(path), context=path.parent)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise ForecasterError(f"{path} is not TOML saved as UTF-8: {error}.") from None
     except ValidationError as error:
@@ -145,6 +154,20 @@ def load_config(path: Path) -> Config:
             _explain(each["loc"], each["type"], each["msg"]) for each in error.errors()
         )
         raise ForecasterError(f"{path}: {faults}. See docs/configuration.md.") from None
+
+
+def salvage_config(path: Path) -> Config:
+    """Just enough of a faulty file to tell the operator of it, if that much is sound."""
+    try:
+        written = _read(path).get("mail", {})
+        server = {name: written[name] for name in Mail.model_fields if name in written}
+        return Config.model_validate({"mail": server | {"recipients": ()}}, context=path.parent)
+    except (OSError, TypeError, ValueError):
+        return Config()
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8-sig"))
 
 
 def _explain(location: tuple[int | str, ...], kind: str, message: str) -> str:

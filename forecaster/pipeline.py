@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from typing import Any
 
 from forecaster.config import Config
-from forecaster.domain.days import DAY, IST, Clock, ist_date
+from forecaster.domain.days import IST, Clock, ist_date
 from forecaster.domain.issues import Issue, Kind
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
 from forecaster.jobs import fetch_plan
 from forecaster.jobs.alerts import Trouble, alert_operator
+from forecaster.jobs.feed_health import awaits_readings, feed_notices
 from forecaster.jobs.import_summary import ImportSummary
 from forecaster.jobs.inbox import pull_inbox
 from forecaster.jobs.mailing import mail_forecast, undelivered
@@ -19,7 +21,6 @@ from forecaster.jobs.reporting import has_reports, publish_reports
 from forecaster.report.press import open_press
 from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
-from forecaster.store.freshness import districts_read_since
 from forecaster.store.issues import find_issue
 from forecaster.store.ledger import Delivery, Outcome, Run, read_answers, record_run
 from forecaster.store.warehouse import job_lock, open_warehouse
@@ -38,7 +39,7 @@ class Desk:
     config: Config
     clock: Clock
     password: str | None = field(default=None, repr=False)
-    progress: Callable[[Sequence[date], str], Iterable[date]] = lambda days, _: days
+    progress: Callable[[Sequence[Any], str], Iterable[Any]] = lambda items, _: items
 
 
 @dataclass(frozen=True)
@@ -79,19 +80,21 @@ def run(desk: Desk, options: RunOptions) -> RunResult:
                 _mail(desk, result)
         except Exception as error:
             reason = str(error) if isinstance(error, ForecasterError | OSError) else repr(error)
-            report_failure(
-                desk, [reason, *result.passing_faults, *result.notices], mail=options.mail
-            )
+            reasons = [reason, *result.passing_faults, *result.notices]
+            report_failure(desk, reasons, started_at=now, mail=options.mail)
             raise
-        _conclude(desk, options, issue_date, result)
+        _conclude(desk, options, now, result)
     return result
 
 
-def report_failure(desk: Desk, reasons: Sequence[str], *, mail: bool = True) -> None:
+def report_failure(
+    desk: Desk, reasons: Sequence[str], *, started_at: datetime, mail: bool = True
+) -> None:
     """Tell the operator, and the ledger if the disk allows."""
-    now, untold = desk.clock(), _alert(desk, Trouble.FAILED, reasons) if mail else []
+    untold = _alert(desk, Trouble.FAILED, reasons, started_at) if mail else []
+    failure = Run(ist_date(started_at), desk.clock(), Outcome.FAILED, (*reasons, *untold))
     with suppress(ForecasterError, OSError):
-        record_run(desk.home, Run(ist_date(now), now, Outcome.FAILED, (*reasons, *untold)))
+        record_run(desk.home, failure)
 
 
 def _issue_date(options: RunOptions, now: datetime) -> date:
@@ -116,7 +119,12 @@ def _produce(
         result.notices += result.inbox.problems
 
         issue = find_issue(db, issue_date)
-        if issue is None and options.when_due and _should_wait(db, desk.config, now):
+        may_wait = options.when_due and now.astimezone(IST).time() < desk.config.schedule.deadline
+        if (
+            issue is None
+            and may_wait
+            and awaits_readings(db, desk.config.sources, today=issue_date)
+        ):
             return
         result.notices += result.passing_faults
         result.passing_faults.clear()
@@ -135,7 +143,7 @@ def _produce(
 def _forecast(db: Database, desk: Desk, issue_date: date, now: datetime, *, is_live: bool) -> Issue:
     from forecaster.jobs.issuing import issue_forecast
 
-    notices = fetch_plan.feed_notices(db, desk.config.sources, today=issue_date) if is_live else []
+    notices = feed_notices(db, desk.config.sources, today=issue_date) if is_live else []
     return issue_forecast(db, desk.home, desk.config, issue_date, now=now, notices=notices)
 
 
@@ -158,14 +166,6 @@ def _fetch(desk: Desk, options: RunOptions, now: datetime, result: RunResult) ->
             progress=desk.progress,
             budget_seconds=FETCH_BUDGET_SECONDS,
         ).problems
-
-
-def _should_wait(db: Database, config: Config, now: datetime) -> bool:
-    """Until the deadline, wait for yesterday's readings from most districts that usually report."""
-    if now.astimezone(IST).time() >= config.schedule.deadline:
-        return False
-    today = ist_date(now)
-    return 2 * districts_read_since(db, today - DAY) <= districts_read_since(db, today - 7 * DAY)
 
 
 def _is_outdated_hindcast(db: Database, desk: Desk, issue: Issue) -> bool:
@@ -192,19 +192,18 @@ def _mail(desk: Desk, result: RunResult) -> None:
         result.notices += undelivered(result.deliveries)
 
 
-def _conclude(desk: Desk, options: RunOptions, issue_date: date, result: RunResult) -> None:
-    outcome = Outcome.DEGRADED if result.notices else Outcome.DONE
+def _conclude(desk: Desk, options: RunOptions, started_at: datetime, result: RunResult) -> None:
+    if result.issue is None:
+        outcome, trouble = Outcome.WAITING, Trouble.INBOX
+    else:
+        outcome, trouble = Outcome.DEGRADED if result.notices else Outcome.DONE, Trouble.DEGRADED
     if result.notices and options.mail:
-        trouble = Trouble.DEGRADED if result.issue else Trouble.INBOX
-        result.notices += _alert(desk, trouble, result.notices)
+        result.notices += _alert(desk, trouble, result.notices, started_at)
     notices = (*result.notices, *result.passing_faults)
-    record_run(
-        desk.home,
-        Run(issue_date, desk.clock(), outcome if result.issue else Outcome.WAITING, notices),
-    )
+    record_run(desk.home, Run(ist_date(started_at), desk.clock(), outcome, notices))
 
 
-def _alert(desk: Desk, trouble: Trouble, notices: Sequence[str]) -> list[str]:
+def _alert(desk: Desk, trouble: Trouble, notices: Sequence[str], started_at: datetime) -> list[str]:
     return alert_operator(
-        desk.home, desk.config.mail, trouble, notices, password=desk.password, now=desk.clock()
+        desk.home, desk.config.mail, trouble, notices, password=desk.password, now=started_at
     )

@@ -6,14 +6,15 @@ import subprocess
 import sys
 import threading
 import time
+from datetime import datetime
 
 from apscheduler.schedulers.background import BackgroundScheduler
 from apscheduler.triggers.combining import OrTrigger
 from apscheduler.triggers.cron import CronTrigger
 
-from forecaster.config import Schedule
+from forecaster.config import Schedule, load_config
 from forecaster.domain.days import IST
-from forecaster.errors import ExitStatus
+from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.pipeline import Desk, report_failure
 
 RETRY_MINUTES = "0,30"
@@ -73,6 +74,13 @@ def run_child(desk: Desk, stopping: threading.Event) -> None:
         "run",
         "--when-due",
     ]
+    started_at = desk.clock()
+    try:
+        load_config(desk.home.config_file)
+    except (ForecasterError, OSError) as error:
+        # The settings that we started with may now be the only ones that can reach the operator.
+        _fail(desk, str(error), started_at)
+        return
     give_up_at = time.monotonic() + RUN_LIMIT_SECONDS
     with subprocess.Popen(command) as child:
         while child.poll() is None and time.monotonic() < give_up_at:
@@ -88,5 +96,9 @@ def run_child(desk: Desk, stopping: threading.Event) -> None:
             if has_hung
             else f"The run died with status {child.returncode}, perhaps for lack of memory."
         )
-        log.error(reason)
-        report_failure(desk, [reason])
+        _fail(desk, reason, started_at)
+
+
+def _fail(desk: Desk, reason: str, started_at: datetime) -> None:
+    log.error(reason)
+    report_failure(desk, [reason], started_at=started_at)

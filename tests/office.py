@@ -1,5 +1,6 @@
 """A rainfall desk to test with: a home, a movable clock and one-line reports that print quickly."""
 
+import os
 import subprocess
 import sys
 from datetime import datetime, time
@@ -43,6 +44,12 @@ class Office:
     def store_weather(self, first_date, last_date, **options):
         with open_warehouse(self.home) as db:
             store_weather(db, first_date, last_date, **options)
+
+    def drop(self, name, text):
+        """Put a file in the inbox, as if it had lain there a while."""
+        self.home.inbox.mkdir(exist_ok=True)
+        (self.home.inbox / name).write_text(text)
+        os.utime(self.home.inbox / name, (0, 0))
 
     def run(self, now=NOW, *, password=None, **options):
         desk = pipeline.Desk(self.home, self.config, lambda: now, password)

@@ -75,5 +75,5 @@ def gauge_values(readings):
 
 
 def load(db, content, name="gauges.csv", **options):
-    file = InputFile(name, name, lambda: as_bytes(content))
+    file = InputFile(name, name, len(content), lambda: as_bytes(content))
     return import_files(db, [file], now=NOW, options=TableOptions(**options))

@@ -35,6 +35,11 @@ def test_a_file_saved_by_notepad_reads_the_same(load):
     assert load(MAIL.replace("\n", "\r\n"), "utf-8-sig") == load(MAIL)
 
 
+def test_natural_shorthand_is_understood(load):
+    config = load('[schedule]\nat = "9:30"\n' + MAIL + RECIPIENT.format("b@example.org", '"Baran"'))
+    assert (config.schedule, config.mail.recipients[0].districts) == (Config().schedule, ("Baran",))
+
+
 def test_tls_is_the_default_and_paths_do_not_depend_on_the_working_directory(load, tmp_path):
     mail = load(MAIL + 'ca_file = "ca.pem"').mail
     assert (mail.security, mail.ca_file) == ("starttls", tmp_path / "ca.pem")

@@ -1,5 +1,7 @@
 """The daily run, as the design describes it."""
 
+import os
+
 import numpy as np
 import pytest
 from scores.continuous import mae, rmse
@@ -7,8 +9,10 @@ from xarray import DataArray
 
 from forecaster.domain.days import DAY, date_range
 from forecaster.domain.grids import FINE
+from forecaster.domain.sources import Source
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
+from forecaster.jobs import inbox
 from forecaster.sources.simulator import simulate
 from tests.office import TODAY, Office, at
 from tests.servers import status
@@ -114,6 +118,48 @@ def test_late_readings_degrade_the_forecast_and_past_three_days_it_is_climatolog
     assert (official == usual) == (delay_days > 3)
 
 
+def test_one_early_gauge_neither_hides_late_readings_nor_flatters_the_accuracy(desk):
+    later = TODAY + 2 * DAY
+    desk.drop("gauges.csv", f"station,district,date,rain_mm\nSangod,Kota,{later},4\n")
+    result = desk.run(at(later))
+    assert (result.issue.delay_days, result.issue.usual_delay_days) == (0, 3)
+    assert "3 days old for Ajmer, Alwar, Banswara and 29 more" in result.notices[0]
+    delays = (
+        f"SELECT district = 'Kota', list(DISTINCT delay_days) FROM forecast_history WHERE {ISSUED}"
+    )
+    assert desk.rows(f"{delays} GROUP BY 1 ORDER BY 1") == [(False, [3]), (True, [0])]
+
+
+def test_the_accuracy_hindcasts_follow_corrected_readings(desk):
+    desk.run()
+    desk.store_weather(TODAY - 5 * DAY, TODAY - 5 * DAY, seed=1)
+    desk.run(reissue=True)
+    assert desk.rows("""
+        SELECT bool_and(forecast_mm = rain_mm)
+        FROM forecast_history JOIN district_rain USING (district)
+        WHERE model = 'persistence' AND rain_date = issue_date - 1
+    """) == [(True,)]
+
+
+def test_a_file_with_an_odd_name_or_size_does_not_stop_the_forecast(desk, monkeypatch):
+    monkeypatch.setattr(inbox, "MAX_BYTES", 100)
+    desk.drop(
+        os.fsdecode(b"rain \x96 july.csv"),
+        f"station,district,date,rain_mm\nSangod,Kota,{TODAY},4\n",
+    )
+    desk.drop(os.fsdecode(b"big \x96.csv"), "x" * 200)
+    (notice,) = desk.run().notices
+    assert "use `forecaster import`" in notice
+    assert desk.rows("SELECT rain_mm FROM gauge_rain") == [(4,)]
+
+
+def test_the_operator_hears_of_a_typo_in_the_settings(desk, relay):
+    desk.configure(relay.settings().replace("Bundi", "Bundii"))
+    desk.call("run", "--when-due", status=1)
+    (alert,) = relay.received
+    assert "did you mean 'Bundi'" in alert.get_content()
+
+
 def test_with_no_readings_nothing_is_issued_and_the_operator_is_told_once(home, relay):
     office = Office(home)
     office.configure(relay.settings())
@@ -206,6 +252,12 @@ class TestWhenDue:
         assert office.run(at(clock="11:00"), when_due=True).issue == issued.issue
         assert imd.requests == [YESTERDAY, YESTERDAY]
         assert len(relay.received) == 2
+
+    def test_it_waits_for_the_grid_even_when_every_district_is_in(self, office):
+        office.store_weather(YESTERDAY, YESTERDAY, source=Source.DISTRICT_TABLE)
+        assert office.run(when_due=True).issue is None
+        (notice,) = office.run(at(clock="12:30"), when_due=True).notices
+        assert "grid lacks yesterday" in notice
 
     def test_at_the_deadline_it_issues_with_what_it_has_and_says_so_once(self, office, relay):
         for clock in ("12:30", "13:30"):

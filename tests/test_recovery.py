@@ -48,9 +48,7 @@ def live_desk(home, imd, relay):
     office.configure(relay.settings(), sources=imd.settings(table=False))
     office.store_weather(TODAY - 300 * DAY, TODAY - 2 * DAY)
     imd.replies[YESTERDAY] = grid_of(YESTERDAY)
-    home.inbox.mkdir()
-    (home.inbox / "gauges.csv").write_text(GAUGE_FILE)
-    os.utime(home.inbox / "gauges.csv", (0, 0))
+    office.drop("gauges.csv", GAUGE_FILE)
     return office
 
 
@@ -162,8 +160,8 @@ def test_later_readings_cannot_alter_an_issued_forecast_or_its_report(desk):
 
 
 def test_one_bad_line_file_or_address_stops_nothing_else_and_shows_in_the_status(office, relay):
-    (office.home.inbox / "gauges.csv").write_text(f"{GAUGE_FILE}Itawa,Kotaa,{YESTERDAY},3\n")
-    (office.home.inbox / "broken.nc").write_bytes(b"junk")
+    office.drop("gauges.csv", f"{GAUGE_FILE}Itawa,Kotaa,{YESTERDAY},3\n")
+    office.drop("broken.nc", "junk")
     relay.refusals = {"kota@example.org": "550 No such user"}
     output = office.call("run", status=3)
     assert len(relay.to("state@example.org")) == 1

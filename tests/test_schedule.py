@@ -47,3 +47,11 @@ def test_a_run_that_hangs_is_killed_and_the_operator_told(desk, relay, monkeypat
     (alert,) = relay.received
     assert "The run was stopped" in alert.get_content()
     assert last_run(desk.home).outcome == "failed"
+
+
+def test_settings_that_break_while_it_runs_are_reported_with_the_old_ones(desk, relay):
+    desk.configure(relay.settings())
+    running = pipeline.Desk(desk.home, desk.config, ist_now)
+    desk.configure("[mail")
+    schedule.run_child(running, threading.Event())
+    assert "is not TOML" in relay.received[0].get_content()

@@ -11,7 +11,7 @@ import typer
 from forecaster.cli.terminal import date_option, home_of, mail_password, warn, with_progress
 from forecaster.domain.days import ist_date, ist_now
 from forecaster.domain.words import counted
-from forecaster.errors import ExitStatus
+from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.home import Home
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def run(
 
     home = home_of(context)
     options = pipeline.RunOptions(issue_date, offline, not no_mail, reissue, when_due)
-    _tell(home, pipeline.run(_desk(home), options))
+    _tell(home, pipeline.run(_desk(home, is_unattended=when_due and not no_mail), options))
 
 
 @commands.command()
@@ -85,11 +85,17 @@ def schedule(context: typer.Context) -> None:
     serve(_desk(home_of(context)))
 
 
-def _desk(home: Home) -> "Desk":
-    from forecaster.config import load_config
-    from forecaster.pipeline import Desk
+def _desk(home: Home, *, is_unattended: bool = False) -> "Desk":
+    from forecaster.config import load_config, salvage_config
+    from forecaster.pipeline import Desk, report_failure
 
-    return Desk(home, load_config(home.config_file), ist_now, mail_password(), with_progress)
+    try:
+        return Desk(home, load_config(home.config_file), ist_now, mail_password(), with_progress)
+    except ForecasterError as error:
+        if is_unattended:
+            desk = Desk(home, salvage_config(home.config_file), ist_now, mail_password())
+            report_failure(desk, [str(error)], started_at=ist_now())
+        raise
 
 
 def _tell(home: Home, result: "RunResult") -> None:
@@ -114,9 +120,11 @@ def _tell(home: Home, result: "RunResult") -> None:
 
 
 def _tell_issue(home: Home, issue: "Issue") -> None:
+    from forecaster.report.folders import day_folder
+
     revision = f", revision {issue.revision}" * (issue.revision > 1)
     print(
-        f"{issue.issue_date}: {issue.kind}{revision} by {issue.official_model}, "
-        f"with readings {counted(issue.delay_days, 'day')} old."
+        f"{issue.issue_date}: {issue.kind}{revision} by {issue.official_model}; "
+        f"the newest readings are {counted(issue.delay_days, 'day')} old."
     )
-    print(f"Reports (start with rajasthan.pdf): {home.reports / str(issue.issue_date)}")
+    print(f"Reports (start with rajasthan.pdf): {day_folder(home.reports, issue.issue_date)}")

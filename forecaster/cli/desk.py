@@ -72,7 +72,7 @@ def status(
     context: typer.Context,
     as_json: Annotated[bool, typer.Option("--json", help="For programs.")] = False,
 ) -> None:
-    """Show how the desk stands. Exits 1 if the forecast is overdue, 3 if mail or a run failed."""
+    """Show how the desk stands. Exits 1 if the forecast is overdue, 3 if it needs attention."""
     from forecaster.config import load_config
     from forecaster.jobs.status import Health, read_status
 
@@ -94,10 +94,12 @@ def restore(
     ],
 ) -> None:
     """Carry on from a backup. The database that it displaces is kept."""
-    from forecaster.store import warehouse
+    from forecaster.store import ledger, warehouse
 
     kept = warehouse.restore(home_of(context), backup, now=ist_now())
+    ledger.forget_answers(home_of(context))
     print(f"Restored {backup}." + (f" The displaced database is {kept}." if kept else ""))
+    print("Import again any files that came after the backup: they are in inbox/imported/.")
 
 
 def _print_status(found: "Status") -> None:
@@ -122,4 +124,5 @@ def _print_status(found: "Status") -> None:
         )
         print(f"Readings:  {each.source}: {newest}")
     for delivery in found.deliveries:
-        print(f"Mail:      {delivery.address}: {delivery.state} {delivery.detail}".rstrip())
+        detail = f" ({delivery.detail})" if delivery.detail else ""
+        print(f"Mail:      {delivery.address}: {delivery.state}{detail}")

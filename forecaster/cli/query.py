@@ -1,6 +1,7 @@
 """The sql command."""
 
 import csv
+import difflib
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack, redirect_stdout
@@ -61,6 +62,8 @@ def sql(
     variables = {"district": _district_name(district), "date": day, "view": describe}
     if describe:
         _check_view(home, describe)
+    elif query:
+        _check_query(query, {"district": district, "date": day})
     _show(home, COLUMNS if describe else query or VIEWS, variables, form, output)
     if not (query or describe or form or output):
         _list_named_queries()
@@ -119,6 +122,19 @@ def _district_name(text: str | None) -> str | None:
         return known_district(text).name if text else None
     except ValueError as error:
         raise UsageError(f"--district: {error}") from None
+
+
+def _check_query(query: str, narrowing: Mapping[str, object]) -> None:
+    from forecaster.store.queries import named_queries
+
+    names = named_queries()
+    if query.strip() in names:
+        return
+    if len(query.split()) == 1 and (near := difflib.get_close_matches(query, names, n=1)):
+        raise UsageError(f"There is no named query {query!r}; did you mean {near[0]!r}?")
+    for name, value in narrowing.items():
+        if value and f"getvariable('{name}')" not in query:
+            raise UsageError(f"--{name} narrows named queries. In your own, use a WHERE clause.")
 
 
 def _check_view(home: Home, name: str) -> None:

@@ -26,6 +26,10 @@ INTENSITIES = (
     Intensity("very heavy", "अति भारी वर्षा", 115.6),
     Intensity("extremely heavy", "अत्यंत भारी वर्षा", 204.5),
 )
+INTENSITY_BY_LABEL = {each.label: each for each in INTENSITIES}
+# Amounts are rounded to 0.1 mm, halves up, before they are classed. The hair beyond 0.05 keeps a
+# 32-bit 2.45 on the same side as a 64-bit one.
+ROUNDING_MM = 0.05 + 1e-5
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ DEPARTURES = (
 
 def intensity_of(rain_mm: float) -> Intensity:
     """The class of an amount, after rounding to 0.1 mm as IMD does."""
-    return [each for each in INTENSITIES if round(rain_mm, 1) >= each.from_mm][-1]
+    return [each for each in INTENSITIES if rain_mm >= each.from_mm - ROUNDING_MM][-1]
 
 
 def departure_percent(actual_mm: float, normal_mm: float) -> int:

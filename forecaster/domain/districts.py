@@ -56,6 +56,10 @@ def known_district(name: str) -> District:
     """Raises ValueError, with a suggestion, for a name that is not a district's."""
     if district := find_district(name):
         return district
+    for row in read_table("new_districts.csv"):
+        if name_key(name) in map(name_key, [row["district"], *row["variants"].split("|")]):
+            parents = row["former_districts"].replace("|", " or ")
+            raise ValueError(f"{name!r} is forecast under its former district; name {parents}")
     raise ValueError(f"{name!r} is not a district; did you mean {nearest_district(name).name!r}?")
 
 

@@ -12,6 +12,7 @@ from forecaster.domain.shares import district_areas_km2
 from forecaster.domain.sources import Source
 
 MIN_GAUGES = 2
+ACTIVE_DAYS = 30
 # A district larger than this needs one gauge more.
 LARGE_DISTRICT_KM2 = 10_000
 # One place's cloudburst says little of its district.
@@ -23,17 +24,32 @@ def gauges_needed() -> NDArray[np.int64]:
     return MIN_GAUGES + (district_areas_km2() > LARGE_DISTRICT_KM2).astype(np.int64)
 
 
-def gauge_district_means(rain_mm: Rain, sites: Sequence[Site]) -> dict[Source, Rain]:
+def active_gauges(is_read: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """(days, sites): the gauge reported on that day or in the ACTIVE_DAYS before it."""
+    is_active = is_read.copy()
+    for days in range(1, ACTIVE_DAYS + 1):
+        is_active[days:] |= is_read[:-days]
+    return is_active
+
+
+def gauge_district_means(
+    rain_mm: Rain, is_active: NDArray[np.bool_], sites: Sequence[Site]
+) -> dict[Source, Rain]:
     """(days, districts) from (days, sites): the plain mean, as IMD takes it.
 
-    With one gauge fewer than it needs, a district gets a figure of the lowest rank.
+    Offices often leave dry gauges blank, and the wet ones alone would overstate the district.
+    So a figure gets the lowest rank if under half the active gauges are in it, or one too few.
     """
-    districts = np.array([site.district for site in sites], str)
-    mean_mm, count = _mean_and_count(rain_mm, districts[:, None] == np.array(district_names()))
+    is_member = np.array([site.district for site in sites], str)[:, None] == np.array(
+        district_names()
+    )
+    mean_mm, count = _mean_and_count(rain_mm, is_member)
+    active = is_active.astype(np.float32) @ is_member.astype(np.float32)
+    is_enough = (count >= gauges_needed()) & (2 * count >= active)
+    can_stand_in = ~is_enough & (count >= gauges_needed() - 1) & (mean_mm < FEW_GAUGES_MAX_MM)
     missing = np.float32(np.nan)
-    can_stand_in = (count == gauges_needed() - 1) & (mean_mm < FEW_GAUGES_MAX_MM)
     return {
-        Source.GAUGES: np.where(count >= gauges_needed(), mean_mm, missing),
+        Source.GAUGES: np.where(is_enough, mean_mm, missing),
         Source.FEW_GAUGES: np.where(can_stand_in, mean_mm, missing),
     }
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
 
+from forecaster.domain.days import IST
+
 ACCURACY_WINDOW_DAYS = (7, 30, 90)
 
 
@@ -25,11 +27,11 @@ class Issue:
     delay_days: int
     """The age of the newest reading anywhere in the state. A hindcast's rows carry this delay."""
     usual_delay_days: int
-    """The delay that the desk really has, at which hindcasts fill the accuracy section."""
+    """The delay that most districts really have, at which hindcasts fill the accuracy section."""
     notices: tuple[str, ...]
     """What was amiss with the readings, in words fit for the reports."""
 
     @property
     def mail_topic(self) -> str:
-        """Its name in the ledger of deliveries."""
-        return f"forecast, revision {self.revision}"
+        """Its name in the ledger. The time tells it from a namesake that a restore has undone."""
+        return f"revision {self.revision} of {self.made_at.astimezone(IST):%H:%M:%S}"

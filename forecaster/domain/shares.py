@@ -71,9 +71,9 @@ def district_means(rain_mm: Rain, grid: Grid) -> Rain:
     return _area_mean(rain_mm.reshape(len(rain_mm), -1)[:, inside], cell_shares(grid)[inside])
 
 
-def state_mean(district_mm: Rain) -> Rain:
-    """Average (days, districts) by area; missing where under half the state was observed."""
-    areas_km2 = district_areas_km2()
+def region_mean(district_mm: Rain, members: NDArray[np.bool_] | bool = True) -> Rain:
+    """Average (days, districts) over the state or a part; missing if under half was read."""
+    areas_km2 = district_areas_km2() * members
     return _area_mean(district_mm, (areas_km2 / areas_km2.sum()).astype(np.float32))
 
 

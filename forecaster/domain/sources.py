@@ -19,3 +19,13 @@ class Source(StrEnum):
 
 GAUGE_SOURCES = (Source.GAUGES, Source.FEW_GAUGES)
 GRIDLESS_SOURCES = (*GAUGE_SOURCES, Source.DISTRICT_TABLE, Source.OFFICE_TABLE)
+SOURCE_NAMES = {
+    Source.GAUGES: "the office’s gauges",
+    Source.DISTRICT_TABLE: "IMD’s district table",
+    Source.FINAL_GRID: "IMD’s final 0.25° grid",
+    Source.PROVISIONAL_GRID: "IMD’s provisional 0.25° grid",
+    Source.OFFICE_TABLE: "the office’s district table",
+    Source.FEW_GAUGES: "too few gauges",
+    Source.COARSE_GRID: "IMD’s 1° grid",
+    Source.SIMULATED: "the simulator",
+}

@@ -14,7 +14,7 @@ from forecaster.domain.days import IST, ist_date
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.mail.envelope import new_message
-from forecaster.mail.transport import open_smtp, send
+from forecaster.mail.transport import send
 
 
 class Trouble(Enum):
@@ -32,7 +32,7 @@ def alert_operator(
     password: str | None,
     now: datetime,
 ) -> list[str]:
-    """Returns why the operator could not be told, if so; the next run then tries again."""
+    """Returns why the operator could not be told, if so. `now` is when the run began."""
     today, prefix = ist_date(now), f"told-{trouble.name.lower()}"
     told = home.state / f"{prefix}-{today}"
     if not (settings and settings.operator) or told.exists():
@@ -51,11 +51,11 @@ def alert_operator(
         settings, settings.operator, subject, text, identity=f"{home.root} {subject}", now=now
     )
     try:
-        with open_smtp(settings, password) as smtp:
-            send(smtp, message)
+        send(settings, message, password=password)
     except ForecasterError as error:
         return [f"The operator, {settings.operator}, could not be told: {error}"]
     with suppress(OSError):
+        home.make_state_folder()
         for earlier in home.state.glob(f"{prefix}-*"):
             earlier.unlink()
         told.touch()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecaster.config import Config
-from forecaster.domain.classes import EVENT_MM, INTENSITIES
+from forecaster.domain.classes import EVENT_MM, INTENSITY_BY_LABEL
 from forecaster.domain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date
 from forecaster.domain.grids import COARSE, Rain, field_cells
 from forecaster.domain.history import History
@@ -30,7 +30,7 @@ from forecaster.verification.scorecard import Evaluation, Hindcasts, flatten, sc
 
 # Forecast this many issue dates at a time, so that a century takes no more rows in memory.
 CHUNK_DAYS = 1200
-CLASS_MM = {intensity.label: intensity.from_mm for intensity in INTENSITIES}
+CLASS_MM = {label: each.from_mm for label, each in INTENSITY_BY_LABEL.items()}
 SCORED_COLUMNS = ["forecast_mm", "median_mm", "class_mm", "in_training", *EVENT_MM]
 
 

@@ -1,14 +1,14 @@
-"""What to ask the live sources for, and whether they look well. Quick: no array library."""
+"""What to ask the live sources for. Quick: it loads no array library."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
 from forecaster.config import Sources
-from forecaster.domain.days import DAY, MAX_DELAY_DAYS, date_range
+from forecaster.domain.days import DAY, date_range
 from forecaster.domain.sources import Source
 from forecaster.store.connection import Database
-from forecaster.store.freshness import days_held, feed_findings, newest_by_source
+from forecaster.store.freshness import days_held
 
 # The models read 210 days, and the accuracy section needs 90 days of their forecasts.
 BACKFILL_SPAN = 300 * DAY
@@ -69,23 +69,6 @@ def without_repeats(
         plan.years,
         tuple(filter(is_due, plan.days)),
     )
-
-
-def feed_notices(db: Database, sources: Sources, *, today: date) -> list[str]:
-    """A feed that has stopped, or stays at zero, gives no error: only its readings show it."""
-    oldest_fresh = today - MAX_DELAY_DAYS * DAY
-    newest = newest_by_source(db)
-    notices = feed_findings(db, oldest_fresh)
-    for label, settings, delivered_as in (
-        ("IMD's grid", sources.imd_grid, GRIDS),
-        ("IMD's district table", sources.imd_district, [Source.DISTRICT_TABLE]),
-    ):
-        last_date = max((newest[each] for each in delivered_as if each in newest), default=None)
-        if settings.enabled and last_date is None:
-            notices.append(f"{label} has brought no readings yet.")
-        elif settings.enabled and last_date and last_date < oldest_fresh:
-            notices.append(f"{label} has stopped: its newest readings are of {last_date}.")
-    return notices
 
 
 def _wanted_days(db: Database, first_date: date, last_date: date, today: date) -> tuple[date, ...]:

@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import partial
+from itertools import takewhile
+from typing import Any
 
-from forecaster.config import ImdGrid, Sources
+from forecaster.config import Sources
 from forecaster.domain.days import ist_date
 from forecaster.domain.readings import GridReadings
 from forecaster.home import Home
@@ -19,9 +21,11 @@ from forecaster.jobs.fetch_plan import (
     FetchPlan,
     plan_range,
 )
-from forecaster.sources.http import Downloader, FetchError, UnreachableError, open_downloader
+from forecaster.sources.http import FetchError, UnreachableError, open_downloader
 from forecaster.sources.imd_district import fetch_table
-from forecaster.sources.imd_grid import fetch_day, fetch_year
+from forecaster.sources.imd_grid import GridFeed
+from forecaster.sources.tables import DistrictTable
+from forecaster.store.connection import Database
 from forecaster.store.feeds import add_fetched_grid, add_fetched_table, set_aside_false_zeros
 from forecaster.store.ledger import record_answers
 from forecaster.store.readings import changing_readings
@@ -36,7 +40,15 @@ STORE_EVERY_SECONDS = 1
 # The warehouse is held only while storing, so that a long fetch and the daily run take turns.
 LOCK_WAIT_SECONDS = 1800
 
-Progress = Callable[[Sequence[date], str], Iterable[date]]
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Answer:
+    subject: str
+    """The day or year that was asked for."""
+    grid: GridReadings | None
+    """None if it is not published."""
 
 
 @dataclass
@@ -53,29 +65,42 @@ class FetchSummary:
 
 @dataclass
 class _Server:
-    """Counts one server's failures, to tell when to leave it alone."""
+    """Asks one server for grids, and counts its failures to tell when to leave it alone."""
 
     summary: FetchSummary
+    stop_at: float = math.inf
     silences: int = 0
     failures: int = 0
 
     @property
-    def is_down(self) -> bool:
-        return self.silences >= MAX_SILENCES or self.failures >= MAX_FAILURES
+    def seconds_left(self) -> float:
+        return self.stop_at - time.monotonic()
 
-    def ask(self, subject: str, request: Callable[[], GridReadings | None]) -> GridReadings | None:
+    @property
+    def can_be_asked(self) -> bool:
+        return (
+            self.silences < MAX_SILENCES and self.failures < MAX_FAILURES and self.seconds_left > 0
+        )
+
+    def ask(self, subject: str, request: Callable[[], GridReadings | None]) -> Answer | None:
+        """None if the request failed."""
         try:
             grid = request()
         except FetchError as error:
+            # It is no fault of a working server that our time ran out.
+            is_cut_off = self.seconds_left <= 0 and self.summary.has_answer and not self.failures
+            if is_cut_off:
+                self.summary.days_left += 1
+            else:
+                self.summary.problems.append(str(error))
             self.failures += 1
             self.silences = self.silences + 1 if isinstance(error, UnreachableError) else 0
-            self.summary.problems.append(str(error))
             return None
         self.silences = self.failures = 0
         self.summary.has_answer = True
         if grid is None:
             self.summary.unpublished.append(subject)
-        return grid
+        return Answer(subject, grid)
 
 
 def fetch_range(
@@ -103,91 +128,86 @@ def fetch(
 ) -> FetchSummary:
     """The two sources are on different hosts, so they are asked at once and fail apart."""
     summary, today = FetchSummary(), ist_date(now)
-    stop_at = time.monotonic() + budget_seconds
+    real_time = _Server(summary, stop_at=time.monotonic() + budget_seconds)
     with ThreadPoolExecutor(1) as pool, open_downloader() as downloader:
         table = pool.submit(fetch_table, sources.imd_district, today=today) if plan.table else None
-        answers = _ask_for_grids(
-            downloader, sources.imd_grid, plan, summary, today, progress, stop_at
+        feed = GridFeed(downloader, sources.imd_grid, today)
+        years = _ask_years(feed, _Server(summary), progress(plan.years, "Fetching years"))
+        archived = _store_grids(home, years, summary, now)
+        days = [day for day in plan.days if str(day.year) not in archived]
+        summary.days_left = len(days)
+        _store_grids(
+            home, _ask_days(feed, real_time, progress(days, "Fetching days")), summary, now
         )
-        for batch in _in_batches(answers):
-            _store_grids(home, [grid for grid in batch.values() if grid], summary, now)
-            record_answers(home, batch, today)
     with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db, changing_readings(db):
-        try:
-            if table and (fetched := table.result()):
-                days = add_fetched_table(db, fetched.readings, now=now)
-                summary.new_table_rows = len(days)
-                # The table keeps its old faults for ever, and they were reported when new.
-                since = min([today - REVISION_SPAN, *days])
-                summary.problems += [
-                    f"IMD's district table, {line}" for line in fetched.problems(since=since)
-                ]
-        except FetchError as error:
-            summary.problems.append(str(error))
+        if table:
+            _store_table(db, table, summary, now)
         set_aside_false_zeros(db, today - BACKFILL_SPAN, now=now)
     if table and not table.exception():
-        summary.has_answer = True
         record_answers(home, [TABLE_SUBJECT], today)
     return summary
 
 
-def _ask_for_grids(
-    downloader: Downloader,
-    settings: ImdGrid,
-    plan: FetchPlan,
-    summary: FetchSummary,
-    today: date,
-    progress: Progress,
-    stop_at: float,
-) -> Iterator[tuple[str, GridReadings | None]]:
-    """Each period that the server answered about, with its grid if it had one."""
-    archive, archived = _Server(summary), set()
-    for start in progress([date(year, 1, 1) for year in plan.years], "Fetching years"):
-        if archive.is_down:
-            break
-        request = partial(fetch_year, downloader, settings, start.year, today=today)
-        if grid := archive.ask(str(start.year), request):
-            archived.add(start.year)
-            yield str(start.year), grid
-
-    real_time, empty_old_days = _Server(summary), 0
-    days = [day for day in plan.days if day.year not in archived]
-    summary.days_left = len(days)
-    for day in progress(days, "Fetching days"):
-        seconds_left = stop_at - time.monotonic()
-        if real_time.is_down or seconds_left <= 0 or empty_old_days >= MAX_EMPTY_OLD_DAYS:
-            break
-        request = partial(
-            fetch_day, downloader, settings, day, today=today, seconds_left=seconds_left
-        )
-        grid = real_time.ask(str(day), request)
-        if real_time.silences == 1 and summary.has_answer and time.monotonic() >= stop_at:
-            summary.problems.pop()  # our time ran out, which is no fault of the server's
-            break
-        summary.days_left -= 1
-        empty_old_days = empty_old_days + 1 if not grid and day < today - BACKFILL_SPAN else 0
-        if not real_time.failures:
-            yield str(day), grid
+def _ask_years(feed: GridFeed, server: _Server, years: Iterable[int]) -> Iterator[Answer]:
+    for year in takewhile(lambda _: server.can_be_asked, years):
+        if answer := server.ask(str(year), partial(feed.year, year)):
+            yield answer
 
 
-def _in_batches(
-    answers: Iterable[tuple[str, GridReadings | None]],
-) -> Iterator[dict[str, GridReadings | None]]:
-    batch, stored_at = {}, time.monotonic()
-    for subject, grid in answers:
-        batch[subject] = grid
+def _ask_days(feed: GridFeed, server: _Server, days: Iterable[date]) -> Iterator[Answer]:
+    empty_old_days = 0
+    for day in days:
+        if not server.can_be_asked or empty_old_days >= MAX_EMPTY_OLD_DAYS:
+            return
+        server.summary.days_left -= 1
+        if answer := server.ask(str(day), partial(feed.day, day, seconds_left=server.seconds_left)):
+            is_old = day < feed.today - BACKFILL_SPAN
+            empty_old_days = empty_old_days + 1 if is_old and not answer.grid else 0
+            yield answer
+
+
+def _in_batches(answers: Iterable[Answer]) -> Iterator[list[Answer]]:
+    batch, stored_at = [], time.monotonic()
+    for answer in answers:
+        batch.append(answer)
         if time.monotonic() - stored_at >= STORE_EVERY_SECONDS:
             yield batch
-            batch, stored_at = {}, time.monotonic()
+            batch, stored_at = [], time.monotonic()
     if batch:
         yield batch
 
 
 def _store_grids(
-    home: Home, grids: Sequence[GridReadings], summary: FetchSummary, now: datetime
+    home: Home, answers: Iterable[Answer], summary: FetchSummary, now: datetime
+) -> set[str]:
+    """Returns the subjects that had a grid."""
+    published = set()
+    for batch in _in_batches(answers):
+        grids = {answer.subject: answer.grid for answer in batch if answer.grid}
+        with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db, changing_readings(db):
+            for grid in grids.values():
+                if add_fetched_grid(db, grid, now=now):
+                    summary.new_grid_days += len(grid.dates)
+                    summary.findings += [finding.detail for finding in grid.findings]
+        record_answers(home, [answer.subject for answer in batch], ist_date(now))
+        published |= set(grids)
+    return published
+
+
+def _store_table(
+    db: Database, download: Future[DistrictTable | None], summary: FetchSummary, now: datetime
 ) -> None:
-    with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db, changing_readings(db):
-        for grid in grids:
-            if add_fetched_grid(db, grid, now=now):
-                summary.new_grid_days += len(grid.dates)
-                summary.findings += [finding.detail for finding in grid.findings]
+    try:
+        table = download.result()
+    except FetchError as error:
+        summary.problems.append(str(error))
+        return
+    summary.has_answer = True
+    if table:
+        days = add_fetched_table(db, table.readings, now=now)
+        summary.new_table_rows = len(days)
+        # The table keeps its old faults for ever, and they were reported when new.
+        since = min([ist_date(now) - REVISION_SPAN, *days])
+        summary.problems += [
+            f"IMD's district table, {line}" for line in table.problems(since=since)
+        ]

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from forecaster.domain.days import ist_date
 from forecaster.domain.gauges import KnownSite, Quality
-from forecaster.domain.sources import Source
+from forecaster.domain.sources import SOURCE_NAMES, Source
 from forecaster.domain.table_options import TableOptions
 from forecaster.domain.words import counted
 from forecaster.errors import ForecasterError
@@ -38,12 +38,6 @@ MAX_CASES_NAMED = 3
 MAX_FINDING_CHARACTERS = 160
 NO_OPTIONS = TableOptions()
 
-_GRID_NAMES = {
-    Source.FINAL_GRID: "IMD's final 0.25 degree grid",
-    Source.PROVISIONAL_GRID: "IMD's provisional 0.25 degree grid",
-    Source.COARSE_GRID: "IMD's 1 degree grid",
-    Source.SIMULATED: "a simulated grid",
-}
 _FLAG_MEANINGS = {
     Quality.STUCK: "the same amount day after day, or dry among wet neighbours",
     Quality.SPIKE: "a great fall that no neighbour supports",
@@ -179,7 +173,7 @@ def _describe_grids(job: _Import) -> None:
     for source, spans in job.grid_spans.items():
         first_dates, last_dates = zip(*spans, strict=True)
         job.summary.understood.append(
-            f"{counted(len(spans), 'file')} of {_GRID_NAMES[source]}, in mm; "
+            f"{counted(len(spans), 'file')} from {SOURCE_NAMES[source]}, in mm; "
             f"{min(first_dates)} to {max(last_dates)}"
         )
     for rule, found in job.grid_findings.items():

@@ -19,7 +19,7 @@ from forecaster.domain.days import ist_date
 from forecaster.files import replacing
 from forecaster.home import Home
 from forecaster.jobs.import_summary import ImportSummary
-from forecaster.sources.input_files import TEXT_SUFFIXES, files_under, find_files
+from forecaster.sources.input_files import TEXT_SUFFIXES, files_under, find_files, shown
 from forecaster.store.connection import Database
 
 IMPORTED = "imported"
@@ -27,6 +27,8 @@ REFUSED = "refused"
 RECEIPT_SUFFIX = ".receipt"
 # What browsers and transfer programs call a file until they have all of it.
 UNFINISHED_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp")
+# A file that exhausted the memory would stop this forecast and every later one.
+MAX_BYTES = 200 * 10**6
 QUIET_SECONDS = 1.5
 # Text that stops in mid-line is more likely a stalled copy, so it must lie still for longer.
 MID_LINE_QUIET_SECONDS = 5
@@ -59,6 +61,7 @@ def pull_inbox(db: Database, home: Home, *, now: datetime) -> ImportSummary:
             summary.refusals.append(
                 f"{path.name} stays in the inbox: {error.strerror}. Check the permissions there."
             )
+    summary.refusals = [shown(line) for line in summary.refusals]
     return summary
 
 
@@ -76,10 +79,16 @@ def _take(db: Database, home: Home, waiting: _Waiting, *, now: datetime) -> Impo
         _check_still(waiting)
         # These labels reach district reports, where the desk's folders are of no interest.
         files = [
-            replace(file, label=file.label.replace(str(path), path.name))
+            replace(file, label=file.label.replace(shown(path), shown(path.name)))
             for file in find_files([path])
         ]
-        summary = import_files(db, files, now=now, before_commit=check_complete)
+        if sum(file.size_bytes for file in files) > MAX_BYTES:
+            too_large = (
+                f"{path.name} is past the inbox's {MAX_BYTES:,} bytes: use `forecaster import`."
+            )
+            summary = ImportSummary(refusals=[too_large])
+        else:
+            summary = import_files(db, files, now=now, before_commit=check_complete)
     except StillChangingError:
         return ImportSummary(
             refusals=[f"{path.name} is still being written; the next run will take it."]

@@ -1,6 +1,6 @@
 """Making and storing one day's forecast, with the hindcasts that its accuracy section needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from statistics import median_high
 
@@ -18,19 +18,22 @@ from forecaster.domain.days import (
 )
 from forecaster.domain.history import History
 from forecaster.domain.issues import ACCURACY_WINDOW_DAYS, Issue, Kind
+from forecaster.domain.words import listed
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.model.catalogue import DAILY_MODELS, Model, load_model
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
 from forecaster.store.batches import add_batch
 from forecaster.store.connection import Database, transaction
-from forecaster.store.forecasts import add_issued, covered_issue_dates, put_hindcasts
+from forecaster.store.forecasts import add_issued, covered_issue_dates, issued_delays, put_hindcasts
 from forecaster.store.freshness import reading_span
 from forecaster.store.history import read_history
-from forecaster.store.issues import add_issue, find_issue, read_issues
+from forecaster.store.issues import add_issue, find_issue
 
 ACCURACY_SPAN = (max(ACCURACY_WINDOW_DAYS) + MAX_DELAY_DAYS + max(LEAD_DAYS)) * DAY
 USUAL_DELAY_SPAN = 30 * DAY
+# A desk has the delay that this share of its districts meet, so a few early gauges do not set it.
+USUAL_DELAY_SHARE = 0.75
 
 
 def issue_forecast(
@@ -52,6 +55,8 @@ def issue_forecast(
     history = read_history(db, first_date, issue_date)
     made = forecast_all(models, history, [issue_date], min(delay_days, MAX_DELAY_DAYS))
 
+    ages = _ages_in_days(made)
+
     with transaction(db):
         issue = Issue(
             issue_date,
@@ -62,8 +67,8 @@ def issue_forecast(
             official_model=official.name,
             model_version=official.version,
             delay_days=delay_days,
-            usual_delay_days=_usual_delay_days(db, issue_date, delay_days),
-            notices=(*notices, *_lateness(made[made["model"] == official.name], delay_days)),
+            usual_delay_days=_usual_delay_days(db, issue_date, ages),
+            notices=(*notices, *_lateness(ages, delay_days)),
         )
         add_issue(db, issue)
         if kind == Kind.ISSUED:
@@ -102,31 +107,41 @@ def _delay_days(db: Database, home: Home, issue_date: date) -> int:
     return (issue_date - span[1]).days
 
 
-def _usual_delay_days(db: Database, issue_date: date, delay_days: int) -> int:
-    recent = read_issues(db, issue_date - USUAL_DELAY_SPAN, issue_date - DAY)
-    delays = [issue.delay_days for issue in recent if issue.kind == Kind.ISSUED]
-    return min(median_high([*delays, delay_days]), MAX_DELAY_DAYS)
+def _ages_in_days(made: pd.DataFrame) -> dict[str, float]:
+    """Of each district's newest reading; infinite where the models saw none."""
+    ages = (made["issue_date"] - made["newest_reading_date"]).dt.days.astype(float).fillna(np.inf)
+    return dict(zip(made["place"], ages, strict=True))
 
 
-def _lateness(made: pd.DataFrame, delay_days: int) -> list[str]:
+def _usual_delay_days(db: Database, issue_date: date, ages: Mapping[str, float]) -> int:
+    def delay_of(day_ages: Iterable[float]) -> int:
+        fresh = [age for age in day_ages if age <= MAX_DELAY_DAYS] or [MAX_DELAY_DAYS]
+        return int(np.quantile(fresh, USUAL_DELAY_SHARE, method="higher"))
+
+    recent = issued_delays(db, issue_date - USUAL_DELAY_SPAN, issue_date - DAY)
+    return median_high(map(delay_of, [*recent, ages.values()]))
+
+
+def _lateness(ages: Mapping[str, float], delay_days: int) -> list[str]:
     if delay_days > MAX_DELAY_DAYS:
         return [f"The newest readings are {delay_days} days old, so the forecast is climatology."]
     notices = []
-    if delay_days > USUAL_DELAY_DAYS:
-        notices.append(
-            f"The newest readings are {delay_days} days old, which weakens the forecast."
-        )
-    if stale := sorted(set(made.loc[made["is_climatological"], "place"])):
-        notices.append(
-            f"With no recent readings, the forecast is climatology for {', '.join(stale)}."
-        )
+    for age in range(USUAL_DELAY_DAYS + 1, MAX_DELAY_DAYS + 1):
+        if late := [name for name in ages if ages[name] == age]:
+            where = "" if len(late) == len(ages) else f" for {listed(late)}"
+            notices.append(
+                f"The newest readings are {age} days old{where}: the forecast is weaker."
+            )
+    # A district that this desk never reads is no news.
+    if stale := [name for name in ages if MAX_DELAY_DAYS < ages[name] < np.inf]:
+        notices.append(f"With no recent readings, the forecast is climatology for {listed(stale)}.")
     return notices
 
 
 def _days_without_forecast(db: Database, history: History, issue: Issue) -> list[date]:
-    """Recent issue dates that have nothing to score yet, and had fresh readings to go on."""
+    """Recent issue dates that have no up-to-date forecast to score, and had fresh readings to go on."""
     first_date, last_date = issue.issue_date - ACCURACY_SPAN, issue.issue_date - DAY
-    covered = covered_issue_dates(db, first_date, last_date, issue)
+    covered = covered_issue_dates(db, first_date, last_date, issue, history_days=HISTORY_DAYS)
     read = set(history.dates[np.isfinite(history.rain_mm).any(axis=1)].tolist())
     delays = range(issue.usual_delay_days, MAX_DELAY_DAYS + 1)
     return [

@@ -14,7 +14,7 @@ from forecaster.home import Home
 from forecaster.jobs.reporting import read_report
 from forecaster.mail.delivery import deliver
 from forecaster.mail.envelope import new_message
-from forecaster.mail.transport import open_smtp, send
+from forecaster.mail.transport import send
 from forecaster.store.issues import stored_issue
 from forecaster.store.ledger import Delivery, DeliveryState, read_deliveries
 from forecaster.store.warehouse import open_snapshot
@@ -50,8 +50,7 @@ def undelivered(deliveries: Sequence[Delivery]) -> list[str]:
 def send_test(settings: Mail, address: str, *, password: str | None, now: datetime) -> None:
     text = "The mail settings work: the daily rain forecast can reach this address."
     message = new_message(settings, address, "forecaster: test", text, identity=str(now), now=now)
-    with open_smtp(settings, password) as smtp:
-        send(smtp, message)
+    send(settings, message, password=password)
 
 
 def write_messages(

@@ -5,11 +5,11 @@ from datetime import date, datetime, timedelta
 from enum import StrEnum
 
 from forecaster.config import Config
-from forecaster.domain.days import IST, ist_date
+from forecaster.domain.days import DAY, IST, MAX_DELAY_DAYS, ist_date
 from forecaster.domain.issues import Issue, Kind
 from forecaster.domain.sources import Source
 from forecaster.home import Home
-from forecaster.store.freshness import newest_by_source
+from forecaster.store.freshness import districts_read_since, newest_by_source
 from forecaster.store.issues import find_issue
 from forecaster.store.ledger import Delivery, DeliveryState, Outcome, Run, last_run, read_deliveries
 from forecaster.store.warehouse import open_snapshot
@@ -48,10 +48,14 @@ class Status:
 
 def read_status(home: Home, config: Config, *, now: datetime) -> Status:
     today = ist_date(now)
-    issue, newest = None, {}
+    issue, newest, is_starved = None, {}, False
     if home.snapshot.exists():
         with open_snapshot(home) as db:
             issue, newest = find_issue(db, today), newest_by_source(db)
+            fresh, usual = (
+                districts_read_since(db, today - days * DAY) for days in (MAX_DELAY_DAYS, 90)
+            )
+            is_starved = issue is not None and 2 * fresh <= usual
     run, deliveries = last_run(home), []
     if issue and issue.kind == Kind.ISSUED and config.mail:
         deliveries = read_deliveries(
@@ -59,7 +63,7 @@ def read_status(home: Home, config: Config, *, now: datetime) -> Status:
         )
     due_by = datetime.combine(today, config.schedule.deadline, IST) + GRACE
     return Status(
-        _health(issue, run, deliveries, is_past_due=now > due_by),
+        _health(issue, run, deliveries, is_past_due=now > due_by, is_starved=is_starved),
         today,
         due_by,
         config.model.official,
@@ -71,12 +75,18 @@ def read_status(home: Home, config: Config, *, now: datetime) -> Status:
 
 
 def _health(
-    issue: Issue | None, run: Run | None, deliveries: list[Delivery], *, is_past_due: bool
+    issue: Issue | None,
+    run: Run | None,
+    deliveries: list[Delivery],
+    *,
+    is_past_due: bool,
+    is_starved: bool,
 ) -> Health:
+    """A desk is starved when half the districts that it usually reads get only climatology."""
     if issue is None and is_past_due:
         return Health.OVERDUE
     has_failed = run is not None and run.outcome == Outcome.FAILED
-    if has_failed or any(each.state != DeliveryState.SENT for each in deliveries):
+    if has_failed or is_starved or any(each.state != DeliveryState.SENT for each in deliveries):
         return Health.ATTENTION
     return Health.WELL if issue else Health.NOT_DUE
 

@@ -6,11 +6,12 @@ from email.message import EmailMessage
 
 from forecaster.config import Mail
 from forecaster.domain.districts import STATE
+from forecaster.domain.words import listed
 from forecaster.home import Home
 from forecaster.mail.envelope import new_message
 from forecaster.report import formats, wording
 from forecaster.report.day import DayReport, DistrictReport
-from forecaster.report.folders import STATE_PAGE
+from forecaster.report.folders import STATE_PAGE, day_folder
 from forecaster.report.pages import Templates
 
 
@@ -18,34 +19,38 @@ def forecast_message(
     home: Home, settings: Mail, report: DayReport, address: str, *, now: datetime
 ) -> EmailMessage:
     places = [report.district(name) for name in settings.districts_by_address[address]]
-    places.sort(key=lambda place: place.today.risk, reverse=True)
+    places.sort(key=_urgency, reverse=True)
     issue, templates = report.issue, Templates(home.templates)
     message = new_message(
         settings,
         address,
         _subject(report, places),
         templates.text("mail/forecast.txt", report=report, places=places),
-        identity=f"{issue.made_at} {issue.mail_topic}",
+        identity=f"{issue.issue_date} {issue.mail_topic}",
         now=now,
     )
     html = templates.text("mail/forecast.html", report=report, places=places)
     message.add_alternative(html, subtype="html")
     for name in (STATE_PAGE, *(place.district.slug for place in places)):
-        pdf = (home.reports / str(issue.issue_date) / f"{name}.pdf").read_bytes()
+        pdf = (day_folder(home.reports, issue.issue_date) / f"{name}.pdf").read_bytes()
         message.add_attachment(pdf, "application", "pdf", filename=f"{name}.pdf")
     return message
 
 
+def _urgency(place: DistrictReport) -> tuple[float, ...]:
+    return (not place.today.is_climatological, *place.today.risk)
+
+
 def _subject(report: DayReport, places: Sequence[DistrictReport]) -> str:
     """The gravest forecast among the reader's districts, in the few words that a phone shows."""
-    top = max(places or report.districts, key=lambda place: place.today.risk)
+    top = max(places or report.districts, key=_urgency)
     today = top.today
     alike = [
         place.district.name
         for place in places or report.districts
         if place.today.intensity == today.intensity and not place.today.is_climatological
     ]
-    where = STATE if len(alike) == len(report.districts) else formats.listed(alike, at_most=3)
+    where = STATE if len(alike) == len(report.districts) else listed(alike, at_most=3)
     if today.is_climatological:
         news = f"No recent readings for {top.district.name if places else STATE}: climatology only"
     else:
@@ -53,6 +58,9 @@ def _subject(report: DayReport, places: Sequence[DistrictReport]) -> str:
         if chance := wording.chance_to_mention(today):
             percent = formats.chance(getattr(today, chance))
             news += f", {percent} chance of {wording.EVENT_NAMES[chance]}"
+    wettest = max(places or report.districts, key=lambda place: place.downpour_mm or 0)
+    if wettest.downpour_mm:
+        news = f"{formats.rough_mm(wettest.downpour_mm)} mm fell in {wettest.district.name}. {news}"
     labels = {
         "SIMULATED": report.is_simulated,
         "Hindcast": report.is_hindcast,

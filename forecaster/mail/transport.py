@@ -2,8 +2,8 @@
 
 import smtplib
 import ssl
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from email.message import EmailMessage
 
 from forecaster.config import PASSWORD_VARIABLE, Mail
@@ -12,7 +12,7 @@ from forecaster.errors import ForecasterError
 TIMEOUT_SECONDS = 60
 USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 LOOPBACK_HOSTS = {"localhost", "127.0.0.1", "::1"}
-LOGIN_REQUIRED = 530
+ACCEPTED, WILL_FORWARD, LOGIN_REQUIRED, TOO_LARGE = 250, 251, 530, 552
 
 
 class ServerError(ForecasterError):
@@ -23,7 +23,7 @@ class RefusalError(ForecasterError):
     """The server turned down one message."""
 
     def __init__(self, code: int, reply: bytes | str) -> None:
-        super().__init__(f"{code} {_text(reply)}")
+        super().__init__(f"the server answered {code} {_text(reply)}")
         self.is_permanent = code >= 500
 
 
@@ -31,37 +31,54 @@ class UnconfirmedError(ForecasterError):
     """The link dropped during a send, so the server may or may not have the message."""
 
 
-@contextmanager
-def open_smtp(settings: Mail, password: str | None) -> Iterator[smtplib.SMTP]:
-    port = settings.port or USUAL_PORTS[settings.security]
-    try:
-        smtp = _connect(settings, port, password)
-    except OSError as error:
-        raise ServerError(f"Mail server {settings.host}:{port}: {_explain(error)}") from None
-    with closing(smtp):
-        yield smtp
+def send(
+    settings: Mail,
+    message: EmailMessage,
+    *,
+    password: str | None,
+    before_data: Callable[[], None] = lambda: None,
+) -> None:
+    """One message, on a connection of its own: relays hang up on long sessions.
+
+    Until `before_data` is called, the server certainly does not have the message.
+    """
+    port, content = settings.port or USUAL_PORTS[settings.security], message.as_bytes()
+    with ExitStack() as stack:
+        try:
+            smtp = stack.enter_context(closing(_connect(settings, port, password)))
+            _offer(smtp, settings.sender, message["To"], len(content))
+        except OSError as error:
+            raise ServerError(f"Mail server {settings.host}:{port}: {_explain(error)}") from None
+        before_data()
+        try:
+            code, reply = smtp.data(content)
+        except smtplib.SMTPDataError as error:
+            raise RefusalError(error.smtp_code, error.smtp_error) from None
+        except OSError as error:
+            raise UnconfirmedError(
+                f"the link dropped before the server answered: {error}"
+            ) from None
+        if code != ACCEPTED:
+            raise RefusalError(code, reply)
         with suppress(OSError):
             smtp.quit()
 
 
-def send(smtp: smtplib.SMTP, message: EmailMessage) -> None:
-    """One message in one envelope, since smtplib hides a refusal of only some recipients."""
-    try:
-        smtp.send_message(message)
-    except smtplib.SMTPRecipientsRefused as error:
-        ((code, reply),) = error.recipients.values()
-        raise _refusal(code, reply) from None
-    except smtplib.SMTPSenderRefused as error:
-        # This is where a server says that a message is too large; all else is about our settings.
-        if error.smtp_code == 552:
-            raise RefusalError(error.smtp_code, error.smtp_error) from None
-        raise _turned_away(error.smtp_code, error.smtp_error) from None
-    except smtplib.SMTPDataError as error:
-        raise _refusal(error.smtp_code, error.smtp_error) from None
-    except OSError as error:
-        raise UnconfirmedError(
-            f"the connection dropped before the server answered: {error}"
-        ) from None
+def _offer(smtp: smtplib.SMTP, sender: str, address: str, size_bytes: int) -> None:
+    smtp.ehlo_or_helo_if_needed()
+    code, reply = smtp.mail(sender, [f"SIZE={size_bytes}"] if smtp.has_extn("size") else [])
+    is_about_message = code == TOO_LARGE
+    if code == ACCEPTED:
+        code, reply = smtp.rcpt(address)
+        is_about_message = code != LOGIN_REQUIRED
+    if code in {ACCEPTED, WILL_FORWARD}:
+        return
+    if is_about_message:
+        raise RefusalError(code, reply)
+    raise ServerError(
+        f"The mail server turned us away: {code} {_text(reply)}. "
+        f"Check mail.sender, mail.username and {PASSWORD_VARIABLE}."
+    )
 
 
 def _connect(settings: Mail, port: int, password: str | None) -> smtplib.SMTP:
@@ -112,17 +129,6 @@ def _explain(error: OSError) -> str:
         case FileNotFoundError():
             return "mail.ca_file does not exist."
     return f"{str(error).rstrip('.')}. Check mail.host, mail.port and mail.security."
-
-
-def _refusal(code: int, reply: bytes | str) -> ForecasterError:
-    return _turned_away(code, reply) if code == LOGIN_REQUIRED else RefusalError(code, reply)
-
-
-def _turned_away(code: int, reply: bytes | str) -> ServerError:
-    return ServerError(
-        f"The mail server turned us away: {code} {_text(reply)}. "
-        f"Check mail.sender, mail.username and {PASSWORD_VARIABLE}."
-    )
 
 
 def _text(reply: bytes | str) -> str:

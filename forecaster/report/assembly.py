@@ -11,6 +11,7 @@ from forecaster.domain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_D
 from forecaster.domain.districts import STATE, districts
 from forecaster.domain.grids import Rain
 from forecaster.domain.issues import Issue, Kind
+from forecaster.domain.shares import region_mean
 from forecaster.domain.sources import Source
 from forecaster.report import hindi, wording
 from forecaster.report.accuracy import SCORED_DAYS, accuracy_of
@@ -21,7 +22,6 @@ from forecaster.report.readings import (
     Readings,
     Series,
     amounts,
-    area_mean,
     arrange_readings,
     dry_spell,
     newest_reading,
@@ -156,6 +156,6 @@ def _region(
 ) -> RegionReport:
     series = records.readings.of_region(members)
     forecast_mm = [[day.forecast_mm for day in records.forecasts[d.name]] for d in districts()]
-    today_mm, outlook_mm = amounts(area_mean(np.array(forecast_mm, np.float32).T, members))
+    today_mm, outlook_mm = amounts(region_mean(np.array(forecast_mm, np.float32).T, members))
     latest_mm = series.on(latest_date) if latest_date else None
     return RegionReport(name, today_mm, outlook_mm, latest_mm, _season(records, series))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from forecaster.domain.classes import HEAVY_MM, intensity_of
 from forecaster.domain.districts import District
 from forecaster.domain.issues import Issue, Kind
 from forecaster.domain.sources import Source
@@ -54,7 +55,17 @@ class DistrictReport:
     @property
     def freshness(self) -> str:
         """How old the readings are and where they came from, as a sentence."""
-        return wording.freshness(self.newest)
+        return wording.freshness(self.newest, has_gauges=self.gauges is not None)
+
+    @property
+    def downpour_mm(self) -> float | None:
+        """Heavy rain in its newest reading, or in yesterday's if that is this morning's."""
+        if self.newest is None or self.newest.is_stale:
+            return None
+        heaviest_mm = max(
+            self.newest.rain_mm, *(each or 0 for each in self.recent.observed_mm[-2:])
+        )
+        return heaviest_mm if intensity_of(heaviest_mm).from_mm >= HEAVY_MM else None
 
     @property
     def is_at_risk(self) -> bool:
@@ -115,8 +126,10 @@ class DayReport:
 
     @property
     def already_fallen(self) -> str:
-        """A sentence on the districts whose newest reading is heavy, or nothing."""
-        return wording.already_fallen({each.district.name: each.newest for each in self.districts})
+        """A sentence on the districts that have just had heavy rain, or nothing."""
+        return wording.already_fallen(
+            {each.district.name: each.downpour_mm for each in self.districts if each.downpour_mm}
+        )
 
     @property
     def newest_readings(self) -> Sequence[tuple[date, Source, int]]:

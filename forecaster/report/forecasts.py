@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.classes import INTENSITIES, MODERATE_MM, Intensity, intensity_of
+from forecaster.domain.classes import INTENSITY_BY_LABEL, MODERATE_MM, Intensity, intensity_of
 from forecaster.domain.grids import Rain
 from forecaster.domain.issues import Issue, Kind
+from forecaster.model.catalogue import DAILY_MODELS, REGIONAL
 from forecaster.report.readings import positions
 
-INTENSITY_BY_LABEL = {each.label: each for each in INTENSITIES}
 # Chances from which an event is worth a reader's attention, though a lesser class is expected.
 NOTABLE_CHANCE = {"p_rainy": 0.3, "p_moderate": 0.3, "p_heavy": 0.1}
 # Stands for whichever model the reports led with on each day.
@@ -103,7 +103,8 @@ def past_of(issue: Issue, rows: pd.DataFrame, first_date: date, like: Rain) -> l
         official = some[some["is_official"]]
         by_model = {OFFICIAL: official} | {
             model: some[some["model"] == model]
-            for model in ("dwrpm", "climatology", "persistence", "zero")
+            for model in DAILY_MODELS
+            if model != REGIONAL
             if model != issue.official_model or model == "climatology"
         }
         return Past(

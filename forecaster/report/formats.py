@@ -1,27 +1,16 @@
 """How numbers and dates are written, the same in sentences, tables and figures."""
 
-from collections.abc import Sequence
 from datetime import date
 
 from forecaster.domain.classes import Intensity, intensity_of
 from forecaster.domain.days import window
-from forecaster.domain.sources import Source
+from forecaster.domain.sources import SOURCE_NAMES, Source
 from forecaster.domain.words import counted
 
 MISSING = "–"
 # A larger departure says only that the normal is small.
 MAX_SHOWN_PERCENT = 500
 
-SOURCE_NAMES = {
-    Source.GAUGES: "the office’s gauges",
-    Source.DISTRICT_TABLE: "IMD’s district table",
-    Source.FINAL_GRID: "IMD’s final 0.25° grid",
-    Source.PROVISIONAL_GRID: "IMD’s provisional 0.25° grid",
-    Source.OFFICE_TABLE: "the office’s district table",
-    Source.FEW_GAUGES: "only a gauge or two",
-    Source.COARSE_GRID: "IMD’s 1° grid",
-    Source.SIMULATED: "the simulator",
-}
 MODEL_NAMES = {
     "dwrpm-regional": "Regional DWRPM",
     "dwrpm": "Published DWRPM",
@@ -81,12 +70,6 @@ def full_date(day: date) -> str:
 def rain_window(rain_date: date) -> str:
     begins, ends = (f"{at:%H:%M %a} {short_date(at)}" for at in window(rain_date))
     return f"{begins} to {ends} IST"
-
-
-def listed(names: Sequence[str], *, at_most: int = 4, rest: str = "more") -> str:
-    if len(names) > at_most:
-        names = [*names[: at_most - 1], f"{len(names) - at_most + 1} {rest}"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def age(days: int) -> str:

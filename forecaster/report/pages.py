@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from forecaster.domain import classes
 from forecaster.domain.districts import STATE
-from forecaster.domain.words import counted
+from forecaster.domain.words import counted, listed
 from forecaster.errors import ForecasterError
 from forecaster.report import accuracy, charts, formats, maps, wording
 from forecaster.report.day import DayReport
@@ -33,7 +33,7 @@ FILTERS = (
     formats.full_date,
     formats.rain_window,
     counted,
-    formats.listed,
+    listed,
     formats.age,
     formats.short_class,
     formats.source_name,

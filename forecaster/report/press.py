@@ -15,8 +15,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from queue import SimpleQueue
 
+from forecaster.domain.words import listed
 from forecaster.errors import ForecasterError
-from forecaster.report import formats
 
 # Beyond this, starting a worker costs more than its share of 34 pages saves.
 MAX_WORKERS = 4
@@ -63,7 +63,7 @@ class Press:
                 "%s.pdf may not look right; check that fonts-noto-core is installed, and any "
                 "template overrides. WeasyPrint said: %s",
                 page.name,
-                formats.listed(complaints, at_most=2),
+                listed(complaints, at_most=2),
             )
         return bytes(pdf)
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from forecaster.domain.classes import HEAVY_MM, RAINY_MM, Intensity, intensity_of
 from forecaster.domain.days import DAY, MAX_DELAY_DAYS
 from forecaster.domain.districts import district_names
-from forecaster.domain.grids import Rain, mean_where_covered
+from forecaster.domain.grids import Rain
 from forecaster.domain.history import district_places
 from forecaster.domain.normals import daily_normals
-from forecaster.domain.shares import MIN_COVER, district_areas_km2
+from forecaster.domain.shares import region_mean
 from forecaster.domain.sources import Source
 from forecaster.model.climatology import fine_scale
 from forecaster.verification.measures import reached
@@ -60,10 +60,10 @@ class Readings:
 
     def of_region(self, members: NDArray[np.bool_]) -> Series:
         """Area means. A day's normal is that of the districts which were read on it."""
-        rain_mm = area_mean(self.rain_mm, members)
+        rain_mm = region_mean(self.rain_mm, members)
         is_counted = np.isfinite(self.rain_mm) | np.isnan(rain_mm)[:, None]
         normals = (np.where(is_counted, each, np.nan) for each in (self.normal_mm, self.usual_mm))
-        return Series(self.first_date, rain_mm, *(area_mean(each, members) for each in normals))
+        return Series(self.first_date, rain_mm, *(region_mean(each, members) for each in normals))
 
 
 @dataclass(frozen=True)
@@ -124,14 +124,6 @@ def positions(
     """Where each row belongs in a (days, districts) array."""
     days = rows[date_column].to_numpy("datetime64[D]") - np.datetime64(first_date)
     return days.astype(np.intp), pd.Index(district_names()).get_indexer(pd.Index(rows["district"]))
-
-
-def area_mean(district_mm: Rain, members: NDArray[np.bool_]) -> Rain:
-    """Average (days, districts) over some districts; missing if under half their area was read."""
-    areas_km2 = district_areas_km2() * members
-    weights = (areas_km2 / areas_km2.sum()).astype(np.float32)
-    total, cover = np.nan_to_num(district_mm) @ weights, np.isfinite(district_mm) @ weights
-    return mean_where_covered(total, cover, min_cover=MIN_COVER)
 
 
 def amounts(rain_mm: Rain) -> Amounts:

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from forecaster.domain.classes import EVENT_MM, HEAVY_MM, MODERATE_MM, RAINY_MM
 from forecaster.domain.districts import STATE
-from forecaster.domain.words import counted
+from forecaster.domain.words import counted, listed
 from forecaster.report import formats
 from forecaster.report.accuracy import MIN_JUDGED_DAYS, Scores, Window
 from forecaster.report.forecasts import OFFICIAL, Forecast
@@ -73,22 +73,29 @@ def state_sentence(today: Mapping[str, Forecast], outlook: Mapping[str, Forecast
     if live[named[-1]].intensity != top.intensity:
         what = f"heavy to {what}"
     if floor_mm >= RAINY_MM:
-        where = formats.listed(
-            named, at_most=5 if floor_mm > RAINY_MM else 3, rest="other districts"
-        )
+        where = listed(named, at_most=5 if floor_mm > RAINY_MM else 3, rest="other districts")
         moderate = [each for each in live.values() if each.intensity.from_mm == MODERATE_MM]
         if floor_mm == HEAVY_MM and moderate:
             where += f", and moderate rain in {len(moderate)} more,"
     else:
-        where = STATE if len(live) == len(today) else "the districts with recent readings"
+        where = (
+            STATE if len(live) == len(today) else listed(ranked, at_most=3, rest="other districts")
+        )
         what = "Little or no rain" if floor_mm else "No rain"
     sentence = f"{what.capitalize()} is expected in {where} {_until(top)}"
     later = {name: outlook[name] for name in live}
-    return f"{sentence}{_graver_outlook(later, top) or _highest_chance(live, floor_mm)}."
+    sentence += f"{_graver_outlook(later, top) or _highest_chance(live, floor_mm)}."
+    if unread := [name for name in today if name not in live]:
+        sentence += (
+            f" There is no real forecast for {listed(unread, at_most=2, rest='other districts')}."
+        )
+    return sentence
 
 
-def freshness(newest: Reading | None) -> str:
+def freshness(newest: Reading | None, *, has_gauges: bool = False) -> str:
     if newest is None:
+        if has_gauges:
+            return "Its usable gauges are too few to give a district average."
         return "There is no reading from the past year."
     age = {0: "this morning’s", 1: "1 day old, as is usual"}.get(
         newest.age_days, f"{newest.age_days} days old"
@@ -102,13 +109,10 @@ def freshness(newest: Reading | None) -> str:
     return f"{sentence}{': the forecast is weaker than usual' if newest.age_days > 1 else ''}."
 
 
-def already_fallen(newest: Mapping[str, Reading | None]) -> str:
-    heavy = {
-        name: each.rain_mm for name, each in newest.items() if each and each.is_recent_downpour
-    }
+def already_fallen(heavy: Mapping[str, float]) -> str:
     names = sorted(heavy, key=heavy.__getitem__, reverse=True)
     named = [f"{name} ({formats.rough_mm(heavy[name])} mm)" for name in names]
-    where = formats.listed(named, at_most=3, rest="other districts")
+    where = listed(named, at_most=3, rest="other districts")
     return f"Heavy rain has already fallen in {where}." if heavy else ""
 
 
@@ -154,7 +158,7 @@ def _graver_outlook(outlook: Mapping[str, Forecast], today: Forecast) -> str:
     if gravest.intensity.from_mm <= max(today.intensity.from_mm, RAINY_MM):
         return ""
     names = [name for name, each in outlook.items() if each.intensity == gravest.intensity]
-    where = formats.listed(names, at_most=2, rest="other districts")
+    where = listed(names, at_most=2, rest="other districts")
     return f"; {class_name(gravest)} is expected in {where} in the 24 hours after"
 
 

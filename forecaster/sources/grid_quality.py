@@ -11,7 +11,7 @@ from forecaster.domain.days import MONSOON_MONTHS
 from forecaster.domain.grids import Grid, Rain
 from forecaster.domain.normals import Dates, daily_normals, month_of
 from forecaster.domain.readings import Finding
-from forecaster.domain.shares import district_means, state_mean
+from forecaster.domain.shares import district_means, region_mean
 
 # The wettest real year, 1917, is 2.1 times the normal and has no month beyond the bound.
 WETTEST_RATIO = 2.5
@@ -27,7 +27,7 @@ WET_NEIGHBOURHOOD_MM = 75
 def check_grid(rain_mm: Rain, grid: Grid, dates: Dates) -> tuple[Rain, list[Finding]]:
     """One year or less of (days, rows, columns), with what fails the checks made missing."""
     year = dates[0].astype("datetime64[Y]")
-    if reason := _implausibility(state_mean(district_means(rain_mm, grid)), dates):
+    if reason := _implausibility(region_mean(district_means(rain_mm, grid)), dates):
         finding = Finding("implausible year", f"{year} is set aside as corrupt: {reason}")
         return np.full_like(rain_mm, np.nan), [finding]
     is_dry = _falsely_dry(rain_mm[np.isin(month_of(dates), MONSOON_MONTHS)], grid)
@@ -48,7 +48,7 @@ def _implausibility(state_mm: Rain, dates: Dates) -> str | None:
     dates, state_mm = dates[np.isfinite(state_mm)], state_mm[np.isfinite(state_mm)]
     month = month_of(dates)
     actual_mm = np.bincount(month, state_mm, minlength=13)
-    normal_mm = np.bincount(month, state_mean(daily_normals(dates)), minlength=13)
+    normal_mm = np.bincount(month, region_mean(daily_normals(dates)), minlength=13)
     beyond = np.flatnonzero(actual_mm > WETTEST_RATIO * normal_mm + WETTEST_MONTH_MARGIN_MM)
     if len(beyond) >= 2:
         months = ", ".join(

@@ -1,5 +1,6 @@
 """IMD's district table, as the National Water Data Portal serves it."""
 
+import csv
 from datetime import date
 
 from forecaster.config import ImdDistrict
@@ -18,6 +19,14 @@ def fetch_table(settings: ImdDistrict, *, today: date) -> DistrictTable | None:
     with open_downloader() as downloader:
         body = downloader.download(request).body
     try:
+        _check_whole(body)
         return read_district_table(body, today=today) if body else None
     except ForecasterError as error:
         raise FetchError(f"{request}: {error}") from None
+
+
+def _check_whole(body: bytes) -> None:
+    """With no length declared, a transfer that stops within "12.5" would read as 1 mm."""
+    last_rows = list(csv.reader(body[-4000:].decode(errors="replace").splitlines()[-2:]))
+    if body and not body.endswith(b"\n") and len(last_rows[-1]) < len(last_rows[0]):
+        raise ForecasterError("the table is cut short in its last row.")

@@ -1,11 +1,13 @@
 """IMD Pune's 0.25 degree grid: real-time days and the yearly archive."""
 
 import re
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
 from forecaster.config import ImdGrid
+from forecaster.domain.days import MONSOON_MONTHS
 from forecaster.domain.grids import FINE
 from forecaster.domain.normals import Dates
 from forecaster.domain.readings import GridReadings
@@ -18,27 +20,31 @@ DAY_SECONDS = 130
 YEAR_SECONDS = 300
 
 
-def fetch_day(
-    downloader: Downloader, settings: ImdGrid, rain_date: date, *, today: date, seconds_left: float
-) -> GridReadings | None:
-    """One provisional day, or None if it is not published."""
-    dates = np.array([rain_date], "datetime64[D]")
-    request = _request(
-        str(settings.url), f"{rain_date:%d%m%Y}", dates, min(DAY_SECONDS, seconds_left)
-    )
-    reply = downloader.download(request)
-    named = re.search(r"_(\d\d_\d\d_\d\d)\.grd", reply.disposition)
-    if reply.body and named and named[1] != f"{rain_date:%y_%m_%d}":
-        raise FetchError(f"{request} sent the file of another day, {named[1]}.")
-    return _read(request, reply, dates, today)
+@dataclass(frozen=True)
+class GridFeed:
+    """Each method gives None for what is not published."""
 
+    downloader: Downloader
+    settings: ImdGrid
+    today: date
 
-def fetch_year(
-    downloader: Downloader, settings: ImdGrid, year: int, *, today: date
-) -> GridReadings | None:
-    """One final year, or None if it is not published."""
-    request = _request(str(settings.archive_url), str(year), year_dates(year), YEAR_SECONDS)
-    return _read(request, downloader.download(request), year_dates(year), today)
+    def day(self, rain_date: date, *, seconds_left: float) -> GridReadings | None:
+        dates = np.array([rain_date], "datetime64[D]")
+        seconds = min(DAY_SECONDS, seconds_left)
+        request = _request(str(self.settings.url), f"{rain_date:%d%m%Y}", dates, seconds)
+        reply = self.downloader.download(request)
+        named = re.search(r"_(\d\d_\d\d_\d\d)\.grd", reply.disposition)
+        if reply.body and named and named[1] != f"{rain_date:%y_%m_%d}":
+            raise FetchError(f"{request} sent the file of another day, {named[1]}.")
+        grid = _read(request, reply, dates, self.today)
+        if grid and rain_date.month in MONSOON_MONTHS and not (grid.field_mm > 0).any():
+            raise FetchError(f"{request} sent zero for all India, as no monsoon day has been.")
+        return grid
+
+    def year(self, year: int) -> GridReadings | None:
+        dates = year_dates(year)
+        request = _request(str(self.settings.archive_url), str(year), dates, YEAR_SECONDS)
+        return _read(request, self.downloader.download(request), dates, self.today)
 
 
 def _request(url: str, period: str, dates: Dates, seconds: float) -> Request:

@@ -25,6 +25,7 @@ class InputFile:
     """Without its folder: this is what the warehouse records."""
     label: str
     """Where it is, for messages."""
+    size_bytes: int
     read: Callable[[], bytes]
     """Raises ForecasterError if it cannot be read or is past a limit."""
 
@@ -41,7 +42,13 @@ def find_files(paths: Iterable[Path]) -> Iterator[InputFile]:
         elif path.suffix.lower() == ".zip":
             yield from _members(path)
         else:
-            yield InputFile(path.name, str(path), partial(_read_file, path))
+            size_bytes = path.stat().st_size if path.exists() else 0
+            yield InputFile(shown(path.name), shown(path), size_bytes, partial(_read_file, path))
+
+
+def shown(path: Path | str) -> str:
+    """A path, or a message with one, as storable text: a file's name need not be valid UTF-8."""
+    return str(path).encode(errors="surrogateescape").decode(errors="replace")
 
 
 def files_under(folder: Path, *, except_folders: Collection[str] = ()) -> list[Path]:
@@ -75,11 +82,12 @@ def _members(path: Path) -> list[InputFile]:
     try:
         archive = _open_archive(path)
     except ForecasterError as error:
-        return [InputFile(path.name, str(path), partial(_refuse, error))]
+        return [InputFile(shown(path.name), shown(path), 0, partial(_refuse, error))]
     return [
         InputFile(
             PurePath(member.filename).name,
-            f"{member.filename} in {path}",
+            f"{member.filename} in {shown(path)}",
+            member.file_size,
             partial(_read_member, archive, member),
         )
         for member in sorted(archive.infolist(), key=lambda member: member.filename)

@@ -44,9 +44,23 @@ def add_batch(
     )
 
 
+def withdraw_batch(db: Database, batch_id: int, *, now: datetime) -> int:
+    """Stop a batch from counting. Returns the batch that records this."""
+    name, first_date, last_date = db.execute(
+        "SELECT name, first_date, last_date FROM internal.batches WHERE batch_id = ?", [batch_id]
+    ).fetchall()[0]
+    withdrawal = add_batch(
+        db, "withdrawal", name, now=now, first_date=first_date, last_date=last_date
+    )
+    db.execute(
+        "UPDATE internal.batches SET withdrawn_in = ? WHERE batch_id = ?", [withdrawal, batch_id]
+    )
+    return withdrawal
+
+
 def stored_digests(db: Database) -> set[str]:
     """The digests of the imported files that still count."""
-    query = "SELECT digest FROM internal.batches WHERE kind = 'file' AND withdrawn_in IS NULL"
+    query = "SELECT digest FROM internal.counting_batches WHERE kind = 'file'"
     return {digest for (digest,) in db.execute(query).fetchall()}
 
 

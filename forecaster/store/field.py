@@ -1,5 +1,6 @@
 """The regional field, packed into one row a day."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -28,7 +29,9 @@ def add_field(db: Database, batch_id: int, source: Source, dates: Dates, field_m
     db.unregister("days")
 
 
-def read_field(db: Database, first_date: date, last_date: date) -> Rain:
+def read_field(
+    db: Database, first_date: date, last_date: date, *, sources: Sequence[Source] = FIELD_SOURCES
+) -> Rain:
     """(days, field cells), each cell from the best source that observed it."""
     rows = db.execute(
         """
@@ -36,13 +39,13 @@ def read_field(db: Database, first_date: date, last_date: date) -> Rain:
         FROM (
             SELECT source, rain_date - $1 AS day, arg_max(cells, batch_id) AS cells
             FROM internal.field_readings
-            SEMI JOIN (FROM internal.batches WHERE withdrawn_in IS NULL) USING (batch_id)
-            WHERE rain_date BETWEEN $1 AND $2
+            SEMI JOIN internal.counting_batches USING (batch_id)
+            WHERE rain_date BETWEEN $1 AND $2 AND source IN $3
             GROUP BY ALL
         )
         GROUP BY source
         """,
-        [first_date, last_date],
+        [first_date, last_date, list(sources)],
     ).fetchall()
     best = np.full(((last_date - first_date).days + 1, len(field_cells())), MISSING, PACKED)
     for _, days, cells in sorted(rows, key=lambda row: FIELD_SOURCES.index(row[0])):

@@ -45,7 +45,7 @@ class Figures:
 
 def newest_readings(db: Database, first_date: date, last_date: date) -> dict[Source, Figures]:
     """What each source last said of each district and day, best source first."""
-    counting = "batch_id NOT IN (SELECT batch_id FROM internal.batches WHERE withdrawn_in NOT NULL)"
+    counting = "batch_id IN (SELECT batch_id FROM internal.counting_batches)"
     rows = _read(db, "internal.district_readings", "batch_id", counting, first_date, last_date)
     oldest_first = np.argsort(rows["key"], kind="stable")
     newest = {}

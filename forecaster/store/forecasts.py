@@ -96,22 +96,51 @@ def read_forecasts(
     ).df()
 
 
-def covered_issue_dates(db: Database, first_date: date, last_date: date, issue: Issue) -> set[date]:
-    """The days that were issued, or that this issue's model has hindcast at its usual delay."""
+def issued_delays(db: Database, first_date: date, last_date: date) -> list[list[int]]:
+    """For each day that was issued, the age of each district's newest reading."""
     rows = db.execute(
         """
-        SELECT issue_date FROM internal.forecasts
-        WHERE issue_date BETWEEN ? AND ? AND replaced_in IS NULL AND is_official
-            AND (kind = 'issued' OR (model = ? AND model_version = ? AND delay_days = ?))
-        GROUP BY issue_date HAVING count(DISTINCT lead_days) = ?
+        SELECT list(delay_days) FROM internal.forecasts
+        WHERE issue_date BETWEEN ? AND ? AND kind = 'issued' AND revision = 1
+            AND is_official AND lead_days = 1 AND delay_days NOT NULL
+        GROUP BY issue_date
         """,
-        [
-            first_date,
-            last_date,
-            issue.official_model,
-            issue.model_version,
-            issue.usual_delay_days,
-            len(LEAD_DAYS),
-        ],
+        [first_date, last_date],
+    ).fetchall()
+    return [delays for (delays,) in rows]
+
+
+def covered_issue_dates(
+    db: Database, first_date: date, last_date: date, issue: Issue, *, history_days: int
+) -> set[date]:
+    """The days that were issued, or that this issue's model has hindcast at its usual delay.
+
+    A hindcast stops counting once any of the readings that it drew on has changed.
+    """
+    rows = db.execute(
+        """
+        WITH days AS (
+            SELECT issue_date, bool_or(kind = 'issued') AS is_issued, max(batch_id) AS made_in
+            FROM internal.forecasts
+            WHERE issue_date BETWEEN $first_date AND $last_date AND replaced_in IS NULL
+                AND is_official
+                AND (kind = 'issued' OR (model_version = $version AND delay_days = $delay_days))
+            GROUP BY issue_date HAVING count(DISTINCT lead_days) = $leads
+        )
+        SELECT issue_date FROM days
+        WHERE is_issued OR NOT EXISTS (
+            FROM internal.batches
+            WHERE batch_id > made_in AND first_date <= issue_date - $delay_days::INTEGER
+                AND last_date >= issue_date - $history_days::INTEGER
+        )
+        """,
+        {
+            "first_date": first_date,
+            "last_date": last_date,
+            "version": issue.model_version,
+            "delay_days": issue.usual_delay_days,
+            "leads": len(LEAD_DAYS),
+            "history_days": history_days,
+        },
     ).fetchall()
     return {issue_date for (issue_date,) in rows}

@@ -59,7 +59,8 @@ def feed_findings(db: Database, first_date: date) -> list[str]:
     """What the cross-check of the live feeds has set aside on or after a rain day."""
     rows = db.execute(
         """
-        SELECT DISTINCT detail FROM internal.findings JOIN internal.batches USING (batch_id)
+        SELECT DISTINCT detail
+        FROM internal.findings JOIN internal.counting_batches USING (batch_id)
         WHERE kind = 'check' AND last_date >= ? ORDER BY detail
         """,
         [first_date],

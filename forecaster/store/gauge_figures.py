@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from forecaster.domain.days import DAY
-from forecaster.domain.gauge_means import gauge_district_means, gauge_field
+from forecaster.domain.gauge_means import active_gauges, gauge_district_means, gauge_field
 from forecaster.domain.gauges import Quality, Site
 from forecaster.domain.grids import Rain
 from forecaster.domain.normals import Dates
@@ -16,7 +16,7 @@ from forecaster.domain.sources import Source
 from forecaster.sources.gauge_quality import MEMORY_DAYS, flag_gauges
 from forecaster.store.batches import LATEST, add_batch, revise
 from forecaster.store.connection import Database, scalar
-from forecaster.store.field import add_field
+from forecaster.store.field import add_field, read_field
 from forecaster.store.figures import Figures, are_same, long_form, newest_readings
 from forecaster.store.gauge_sites import known_sites
 from forecaster.store.readings import add_district_readings
@@ -31,6 +31,7 @@ class _Stretch:
     sites: list[Site]
     usable_mm: Rain
     """(dates, sites)."""
+    is_active: NDArray[np.bool_]
     flags: dict[Quality, NDArray[np.bool_]]
 
 
@@ -73,11 +74,12 @@ def _judge(db: Database, sites: dict[int, Site], since: date, until: date) -> _S
     at = rows["day"], column_of[rows["site_id"]]
     rain_mm[at], is_partial[at] = rows["rain_mm"], np.logical_not(rows["is_whole_day"])
     flags = flag_gauges(rain_mm, is_partial, list(columns)) if columns else {}
+    is_active = active_gauges(np.isfinite(rain_mm) & ~is_partial)
     for is_flagged in flags.values():
         rain_mm[is_flagged] = np.nan
     own = slice(MEMORY_DAYS, None)
     flags = {quality: is_flagged[own] for quality, is_flagged in flags.items()}
-    return _Stretch(dates[own], list(columns), rain_mm[own], flags)
+    return _Stretch(dates[own], list(columns), rain_mm[own], is_active[own], flags)
 
 
 def _put_flags(db: Database, batch_id: int, stretch: _Stretch, since: date, until: date) -> None:
@@ -107,21 +109,17 @@ def _put_district_means(
 ) -> None:
     """Only the averages that changed. A missing one takes back an earlier one."""
     stored = newest_readings(db, since, until)
-    for source, mean_mm in gauge_district_means(stretch.usable_mm, stretch.sites).items():
+    means = gauge_district_means(stretch.usable_mm, stretch.is_active, stretch.sites)
+    for source, mean_mm in means.items():
         was_mm = stored.get(source, Figures.none(since, until)).rain_mm.astype(np.float32)
         changed = long_form(stretch.dates, ~are_same(mean_mm, was_mm), rain_mm=mean_mm)
         add_district_readings(db, batch_id, source, changed)
 
 
 def _put_field(db: Database, batch_id: int, stretch: _Stretch, since: date, until: date) -> None:
-    earlier = db.execute(
-        """
-        SELECT DISTINCT rain_date - $1 AS day FROM internal.field_readings
-        WHERE rain_date BETWEEN $1 AND $2 AND source = $3
-        """,
-        [since, until, Source.GAUGES],
-    ).fetchnumpy()
-    field_mm = gauge_field(stretch.usable_mm, stretch.sites)
-    is_due = np.isin(np.arange(len(field_mm)), earlier["day"]) | np.isfinite(field_mm).any(axis=1)
+    """Only the days that changed."""
+    field_mm = gauge_field(stretch.usable_mm, stretch.sites).round(1)
+    was_mm = read_field(db, since, until, sources=[Source.GAUGES])
+    is_due = ~np.isclose(field_mm, was_mm, equal_nan=True).all(axis=1)
     if is_due.any():
         add_field(db, batch_id, Source.GAUGES, stretch.dates[is_due], field_mm[is_due])

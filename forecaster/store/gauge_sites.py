@@ -48,7 +48,7 @@ def hand_on_sites(db: Database, batch_id: int) -> None:
         FROM (
             SELECT site_id, min(batch_id) AS batch_id
             FROM (FROM internal.gauge_readings UNION ALL BY NAME FROM internal.gauge_hours)
-            SEMI JOIN (FROM internal.batches WHERE withdrawn_in IS NULL) USING (batch_id)
+            SEMI JOIN internal.counting_batches USING (batch_id)
             GROUP BY site_id
         ) AS heirs
         WHERE gauge_sites.site_id = heirs.site_id AND gauge_sites.batch_id = ?

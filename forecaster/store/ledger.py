@@ -115,6 +115,11 @@ def record_answers(home: Home, subjects: Iterable[str], today: date) -> None:
         )
 
 
+def forget_answers(home: Home) -> None:
+    with _open(home) as db:
+        db.execute("DELETE FROM answers")
+
+
 def read_answers(home: Home) -> dict[str, date]:
     with _open(home) as db:
         return dict(db.execute("FROM answers").fetchall())

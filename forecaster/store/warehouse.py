@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
+import duckdb
 from filelock import FileLock, Timeout
 
 from forecaster.domain.districts import districts
@@ -73,16 +74,30 @@ def open_snapshot(home: Home) -> Iterator[Database]:
 def restore(home: Home, backup: Path, *, now: datetime) -> Path | None:
     """Make a copy of the snapshot the live database. Returns where the one it displaces is kept."""
     with job_lock(home):
-        known_version(backup, MIGRATIONS)
         kept = home.state / f"before-restore-{now:%Y%m%d-%H%M%S}.duckdb"
         with replacing(home.database) as copy:
             shutil.copyfile(backup, copy)
+            _check_backup(copy, backup)
             # The log is part of the database that wrote it, and would damage any other.
             for old, new in ((_log_of(home.database), _log_of(kept)), (home.database, kept)):
                 with suppress(FileNotFoundError):
                     old.rename(new)
         with open_warehouse(home):
             return kept if kept.exists() else None
+
+
+def _check_backup(copy: Path, backup: Path) -> None:
+    """A file that is cut short opens well enough, so read every row."""
+    try:
+        known_version(copy, MIGRATIONS)
+        with connect(copy, read_only=True) as db:
+            for (table,) in db.execute("SELECT table_name FROM duckdb_tables()").fetchall():
+                db.execute(f"SELECT sum(hash(whole)) FROM internal.{table} AS whole").fetchall()
+    except (ForecasterError, duckdb.Error) as error:
+        raise ForecasterError(
+            f"{backup} is not a whole copy of history.duckdb that this release can read, so "
+            f"nothing was changed. Try another backup. ({error.__cause__ or error})"
+        ) from None
 
 
 def _log_of(database: Path) -> Path:

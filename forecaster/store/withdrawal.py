@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from forecaster.domain.sources import Source
-from forecaster.store.batches import add_batch
+from forecaster.store.batches import withdraw_batch
 from forecaster.store.connection import Database
 from forecaster.store.gauge_figures import settle_gauges
 from forecaster.store.gauge_sites import hand_on_sites
@@ -30,18 +30,7 @@ def stored_files(db: Database) -> list[StoredFile]:
 def withdraw(db: Database, file: StoredFile, *, now: datetime) -> None:
     """Whatever the file had corrected or outranked stands again."""
     with changing_readings(db):
-        batch_id = add_batch(
-            db,
-            "withdrawal",
-            file.name,
-            now=now,
-            first_date=file.first_date,
-            last_date=file.last_date,
-        )
-        db.execute(
-            "UPDATE internal.batches SET withdrawn_in = ? WHERE batch_id = ?",
-            [batch_id, file.import_id],
-        )
+        batch_id = withdraw_batch(db, file.import_id, now=now)
         if file.source == Source.GAUGES:
             hand_on_sites(db, file.import_id)
             # Averages that drew on the file go with it, and their days are worked out afresh.

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from forecaster.domain.classes import ROUNDING_MM
+
 Values = NDArray[np.floating[Any]]
 
 BOOTSTRAP_BLOCK_DAYS = 14
@@ -118,8 +120,7 @@ def skill_interval(
 def reached(rain_mm: ArrayLike, threshold_mm: float) -> NDArray[np.float64]:
     """1 where an amount, rounded to 0.1 mm, reaches a threshold; 0 where not; NaN if missing."""
     amounts = np.asarray(rain_mm, dtype=np.float64)
-    # The small margin keeps a 32-bit 2.45 on the same side as a 64-bit one.
-    return np.where(np.isnan(amounts), np.nan, amounts >= threshold_mm - 0.05 - 1e-5)
+    return np.where(np.isnan(amounts), np.nan, amounts >= threshold_mm - ROUNDING_MM)
 
 
 def contingency(forecast_mm: ArrayLike, observed_mm: ArrayLike, threshold_mm: float) -> Contingency:

@@ -77,7 +77,7 @@ def test_status_is_a_health_check(desk, relay):
 
     relay.refusals = {"kota@example.org": "451 Later"}
     desk.run()
-    assert "kota@example.org: owed 451 Later" in desk.call("status", status=3)
+    assert "kota@example.org: owed (the server answered 451 Later)" in desk.call("status", status=3)
 
     relay.refusals = {}
     desk.run()
@@ -88,6 +88,12 @@ def test_status_is_a_health_check(desk, relay):
     ]
     assert found["issue"]["official_model"] == "dwrpm-regional"
     assert [each["state"] for each in found["deliveries"]] == ["sent", "sent"]
+
+
+def test_status_is_not_well_on_stale_readings(desk):
+    later = at(TODAY + 9 * DAY)
+    desk.run(later)
+    assert "needs attention" in desk.call("status", now=later, status=3)
 
 
 def test_fetch_exits_by_how_much_worked(home, imd):

@@ -94,6 +94,11 @@ def test_a_mistake_or_a_change_gets_one_line_that_lists_the_views(office, query)
     assert not (office.home.root / "out.csv").exists()
 
 
+def test_a_near_name_is_suggested_and_a_filter_is_never_ignored(office):
+    assert "did you mean 'dry-spells'" in office.call("sql", "dry-spell", status=2)
+    assert "WHERE" in office.call("sql", "FROM districts", "--district", "Kota", status=2)
+
+
 def test_it_describes_itself(office):
     listing = office.call("sql")
     assert len(named_queries()) == 10

@@ -41,6 +41,8 @@ def test_districts_are_found_as_people_type_them(typed, name):
 def test_an_unknown_district_gets_the_nearest_name():
     with pytest.raises(ValueError, match="did you mean 'Bikaner'"):
         known_district("Bikanir")
+    with pytest.raises(ValueError, match="name Barmer"):
+        known_district("Balotra")
 
 
 def test_jaipur_lies_in_the_cell_that_imd_documents():

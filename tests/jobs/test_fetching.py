@@ -10,10 +10,11 @@ import stamina
 from forecaster.domain.days import DAY, date_range
 from forecaster.domain.districts import district_names
 from forecaster.domain.grids import FINE
-from forecaster.jobs import fetch_plan, fetching
+from forecaster.jobs import feed_health, fetch_plan, fetching
 from forecaster.sources import imd_grid
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot, open_warehouse
+from forecaster.store.withdrawal import stored_files, withdraw
 from tests.office import TODAY, Office
 from tests.servers import district_table, free_port, hang_up, in_turn, status, trickle
 from tests.weather import NOW, grid_bytes
@@ -36,7 +37,10 @@ def office(home, imd):
 
 
 def rain(rain_mm, days=1):
-    return grid_bytes(np.full((days, *FINE.shape), rain_mm))
+    """The same over the state. The far south always has rain, as it does in a real monsoon."""
+    grid_mm = np.full((days, *FINE.shape), float(rain_mm))
+    grid_mm[:, :20] += 1
+    return grid_bytes(grid_mm)
 
 
 def table(rain_mm, day=YESTERDAY):
@@ -55,7 +59,7 @@ def fetch(office, first_date=YESTERDAY, last_date=YESTERDAY):
 
 def notices(office):
     with open_snapshot(office.home) as db:
-        return fetch_plan.feed_notices(db, office.config.sources, today=TODAY)
+        return feed_health.feed_notices(db, office.config.sources, today=TODAY)
 
 
 def test_days_come_newest_first_and_an_empty_reply_is_not_a_failure(office, imd):
@@ -74,7 +78,8 @@ def test_days_come_newest_first_and_an_empty_reply_is_not_a_failure(office, imd)
         (rain(3)[:5000], "sent 5,000 bytes of 69,660", 3),
         (rain(3) * 2, "more than the 69,660 bytes allowed", 1),
         (b"\n<!DOCTYPE html><p>Moved", "a web page", 1),
-        (rain(-7), "such as -7", 1),
+        (grid_bytes(np.full(FINE.shape, -7)), "such as -7", 1),
+        (bytes(69_660), "zero for all India", 1),
         (status(404), "answered 404", 1),
         (status(503), "answered 503", 3),
         (hang_up, "failed", 3),
@@ -192,7 +197,7 @@ def test_a_table_stuck_at_zero_gives_way_to_the_grid_until_it_is_mended(office, 
     fetch(office)
     assert office.rows("SELECT count(*) FROM internal.batches") == batches
     assert office.rows(KOTA) == [(YESTERDAY, 20, "imd_grid_provisional")]
-    assert "imd_district was zero everywhere on 2026-07-31" in notices(office)[0]
+    assert "IMD’s district table was zero everywhere on 2026-07-31" in notices(office)[0]
     imd.replies["table"] = table(18)
     fetch(office)
     assert office.rows(KOTA) == [(YESTERDAY, 18, "imd_district")]
@@ -204,7 +209,33 @@ def test_a_grid_stuck_at_zero_is_kept_out_of_the_field(office, imd):
     with open_snapshot(office.home) as db:
         field_mm = read_history(db, YESTERDAY, YESTERDAY).field_mm
     assert np.nanmin(field_mm) == pytest.approx(18)
-    assert "imd_grid_provisional was zero everywhere" in notices(office)[0]
+    assert "grid was zero everywhere" in notices(office)[0]
+
+
+def test_a_verdict_of_false_zeros_is_taken_back_when_the_other_feed_is_corrected(office, imd):
+    for table_mm in (18, 0):
+        imd.replies = {YESTERDAY: rain(0), "table": table(table_mm)}
+        fetch(office)
+    with open_snapshot(office.home) as db:
+        assert np.isfinite(read_history(db, YESTERDAY, YESTERDAY).field_mm).all()
+    assert notices(office) == []
+
+
+def test_a_withdrawn_download_is_fetched_again(office, imd):
+    imd.replies = {YESTERDAY: rain(3), "table": table(4)}
+    fetch(office)
+    with open_warehouse(office.home) as db:
+        for file in stored_files(db):
+            withdraw(db, file, now=NOW)
+    assert office.rows(KOTA) == []
+    summary = fetch(office)
+    assert (summary.new_grid_days, summary.new_table_rows) == (1, 33)
+
+
+def test_a_table_cut_off_within_a_number_is_refused(office, imd):
+    imd.replies["table"] = table(12.5).rpartition(b"2.5")[0]
+    assert "cut short" in fetch(office).problems[0]
+    assert office.rows(KOTA) == []
 
 
 def test_a_feed_that_has_silently_stopped_is_noticed(office, imd):

@@ -79,7 +79,7 @@ def test_a_temporary_refusal_is_retried_and_a_permanent_one_is_not(send, relay, 
     relay.refusals = {A: "451 Try later", B: "550 No such user"}
     first = send(relay.port)
     assert states(first) == ["owed", "refused", "sent"]
-    assert first[1].detail == "550 No such user"
+    assert first[1].detail == "the server answered 550 No such user"
     relay.refusals = {}
     assert states(send(relay.port)) == ["sent", "refused", "sent"]
     assert forget_undelivered(home, TODAY) == 1
@@ -90,6 +90,16 @@ def test_a_temporary_refusal_is_retried_and_a_permanent_one_is_not(send, relay, 
 def test_a_server_that_hangs_up_on_one_address_does_not_stop_the_others(send, relay):
     relay.refusals = {A: "421 Closing"}
     assert states(send(relay.port)) == ["owed", "sent", "sent"]
+
+
+def test_a_server_that_takes_one_message_a_connection_delivers_all(send):
+    with serve_mail(command_call_limit={"MAIL": 1}) as relay:
+        assert states(send(relay.port)) == ["sent"] * 3
+
+
+def test_a_message_past_the_servers_size_limit_is_refused_for_good(send):
+    with serve_mail(data_size_limit=100) as relay:
+        assert states(send(relay.port)) == ["refused"] * 3
 
 
 def test_an_unconfirmed_message_is_sent_once_more_with_the_same_id(send, relay):

@@ -102,5 +102,5 @@ def store_gauges(db, rows):
     """Import (gauge, district, date, mm) as an office's file."""
     text = io.StringIO()
     csv.writer(text).writerows([("Station", "District", "Date", "Rainfall (mm)"), *rows])
-    file = InputFile("gauges.csv", "gauges.csv", text.getvalue().encode)
+    file = InputFile("gauges.csv", "gauges.csv", text.tell(), text.getvalue().encode)
     assert not import_files(db, [file], now=NOW).refusals

@@ -62,7 +62,7 @@ def test_the_district_sentence_names_the_class_and_the_graver_chance(today, outl
         ),
         (
             {"Kota": DRY, "Pali": replace(DRY, is_climatological=True)},
-            f"No rain is expected in the districts with recent readings {UNTIL}.",
+            f"No rain is expected in Kota {UNTIL}. There is no real forecast for Pali.",
         ),
     ],
 )

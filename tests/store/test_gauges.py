@@ -51,6 +51,15 @@ def test_enough_gauges_outrank_a_grid_and_too_few_do_not(db):
     assert figure(db, "Bundi") == figure(db, "Jaisalmer") == (5, "imd_grid_1deg")
 
 
+def test_the_few_wet_gauges_of_a_mostly_blank_day_do_not_outrank_a_grid(db):
+    store_rain(db, DAY, even_rain(5))
+    load(db, HEADER + gauges("Kota", *[0] * 10, day=DAY - timedelta(20)))
+    load(db, HEADER + gauges("Kota", 70, 71, *[""] * 8))
+    assert figure(db, "Kota") == (5, "imd_grid_provisional")
+    load(db, HEADER + gauges("Kota", 70, 71, 9, 0, 0))
+    assert figure(db, "Kota") == (30, "gauges")
+
+
 def test_one_gauge_stands_in_for_a_small_district_only(db):
     load(db, HEADER + gauges("Bundi", 10) + gauges("Jaisalmer", 10) + gauges("Sirohi", 770))
     assert figure(db, "Bundi") == (10, "gauges_few")

@@ -119,8 +119,10 @@ def test_a_damaged_database_is_named_and_is_kept_when_the_snapshot_is_restored(d
     assert desk.rows(COUNT) == [(21 * 33,)]
 
 
-def test_a_backup_that_is_not_one_replaces_nothing(desk):
+@pytest.mark.parametrize("share", [0, 0.001, 0.3, 0.9])
+def test_a_backup_that_is_cut_short_replaces_nothing(desk, tmp_path, share):
     before = desk.home.database.read_bytes()
-    with pytest.raises(ForecasterError, match=r"forecaster\.toml"):
-        restore(desk.home, desk.home.config_file, now=NOW)
+    (tmp_path / "cut.csv").write_bytes(before[: int(share * len(before))])
+    with pytest.raises(ForecasterError, match=r"cut\.csv is not a whole copy"):
+        restore(desk.home, tmp_path / "cut.csv", now=NOW)
     assert desk.home.database.read_bytes() == before

@@ -3,7 +3,7 @@ SELECT district, rain_date, rain_mm, normal_mm, source
 FROM internal.district_figures
 WHERE replaced_in IS NULL;
 
-COMMENT ON VIEW district_rain IS 'One figure per district and rain day, from the best source that has one';
+COMMENT ON VIEW district_rain IS 'One figure per district and rain day, from the best source that has one; no row if no source spoke of the day';
 COMMENT ON COLUMN district_rain.district IS 'IMD''s spelling, in title case';
 COMMENT ON COLUMN district_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN district_rain.rain_mm IS 'District average; NULL if missing or set aside by a quality check';
@@ -72,3 +72,8 @@ FROM internal.batches;
 COMMENT ON VIEW snapshot_info IS 'How fresh the snapshot that you have open is';
 COMMENT ON COLUMN snapshot_info.changed_at IS 'The time of its newest change, IST; reconnect to see a later one';
 COMMENT ON COLUMN snapshot_info.format_version IS 'The number of its last migration';
+
+CREATE OR REPLACE VIEW internal.counting_batches AS
+FROM internal.batches WHERE withdrawn_in IS NULL;
+
+COMMENT ON VIEW internal.counting_batches IS 'The batches that have not been withdrawn';

@@ -18,7 +18,10 @@ hourly AS (
 SELECT gauge_id, rain_date, site_id, rain_mm::DOUBLE AS rain_mm, true AS is_whole_day, batch_id
 FROM daily
 -- The oldest batch corrects nothing; leaving it out makes one long record cheap to read.
-ANTI JOIN (FROM daily WHERE batch_id > (SELECT min(batch_id) FROM daily)) AS later
+ANTI JOIN (
+    SELECT gauge_id, rain_date, max(batch_id) AS batch_id FROM daily
+    WHERE batch_id > (SELECT min(batch_id) FROM daily) GROUP BY ALL
+) AS later
     ON later.gauge_id = daily.gauge_id AND later.rain_date = daily.rain_date
     AND later.batch_id > daily.batch_id
 UNION ALL

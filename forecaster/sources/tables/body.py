@@ -30,6 +30,8 @@ class Body:
     """(rows, rain columns)."""
     column_labels: Mapping[Role, Sequence[str]]
     """Where places are columns, what further rows such as "District" say of each."""
+    total_labels: Sequence[str]
+    """Of the rows that were passed over as totals or averages."""
 
     def distinct(self, roles: Sequence[Role]) -> tuple[list[dict[Role, str]], Indices]:
         """The combinations of these labels that occur, and which of them each row has."""
@@ -61,10 +63,13 @@ def read_body(table: Table) -> Body:
         for row in table.rows[:LEADING_ROWS].tolist()
     ]
     # A total's label stands in whichever column comes first, be it a serial number's.
+    total_labels = []
     for column in {0, *(header.roles.get(role, 0) for role in GROUPING_ROLES)}:
-        is_total = sheet.parse(sheet.codes[_as_slice(table.rows), column], _is_total, bool)
+        codes = sheet.codes[_as_slice(table.rows), column]
+        is_total = sheet.parse(codes, _is_total, bool)
         if column in header.roles.values() or not is_total.all():
             is_kept &= ~is_total
+            total_labels += [sheet.texts[code] for code in sheet.used(codes[is_total])]
     is_kept[_unlabelled_totals(table, is_kept)] = False
     rows = table.rows[is_kept]
     cells = sheet.codes[_as_slice(rows)]
@@ -75,7 +80,7 @@ def read_body(table: Table) -> Body:
     for role in set(GROUPING_ROLES) & set(labels):
         if _is_grouped(labels[role], amounts):
             labels[role] = _filled_down(labels[role])
-    return Body(table, rows, labels, amounts, column_labels)
+    return Body(table, rows, labels, amounts, column_labels, total_labels)
 
 
 def _as_slice(rows: Indices) -> slice | Indices:

@@ -1,5 +1,6 @@
 """One table's cells as readings, each either accepted or set aside with its reason."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -42,6 +43,7 @@ class Entries:
     foreign_rows: int
     wet_fillers: int
     """Amounts above zero on days such as 31 June."""
+    total_labels: Sequence[str]
 
 
 def read_entries(
@@ -78,6 +80,7 @@ def read_entries(
         ", ".join(words),
         foreign_rows=int(np.sum(is_foreign & body.amounts.any(axis=1, keepdims=True))),
         wet_fillers=int(np.sum((fillers_mm > 0) & (fillers_mm < IMPOSSIBLE_DAY_MM))),
+        total_labels=body.total_labels,
     )
 
 

@@ -198,14 +198,24 @@ def _district_days(entries: pd.DataFrame, spots: list[Spot]) -> pd.DataFrame:
 
 
 def _unread(tables: list[Entries]) -> list[str]:
-    """Where places or days are columns, one that is passed over could have been readings."""
-    headings = dict.fromkeys(
+    """Name what was passed over, since it could have been readings, as of a gauge called Sum."""
+    headings = (
         header.headings[column]
         for header in (each.table.header for each in tables)
         for column in header.unread_columns
         if header.layout != Layout.READING_ROWS
     )
-    return [f"columns not read: {textwrap.shorten(', '.join(headings), 80)}"] if headings else []
+    passed_over = {
+        "columns not read": dict.fromkeys(headings),
+        "rows taken for totals": dict.fromkeys(
+            label for each in tables for label in each.total_labels
+        ),
+    }
+    return [
+        f"{what}: {textwrap.shorten(', '.join(names), 80)}"
+        for what, names in passed_over.items()
+        if names
+    ]
 
 
 def _findings(tables: list[Entries], sites: list[Site]) -> list[Finding]:

@@ -12,7 +12,13 @@ from typing import IO
 import pandas as pd
 
 from forecaster.errors import ForecasterError
-from forecaster.sources.tables.sheets import Sheet, sheet_of_columns, sheet_of_rows
+from forecaster.sources.tables.sheets import (
+    MAX_CELLS,
+    Sheet,
+    check_cells,
+    sheet_of_columns,
+    sheet_of_rows,
+)
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 SEPARATORS = "\t;|,"
@@ -32,6 +38,7 @@ def read_text(content: bytes) -> Sheet:
 
     try:
         separator, width = _dialect(list(islice(lines(), SAMPLE_ROWS)))
+        check_cells(content.count(b"\n") * width, MAX_CELLS)
         is_long = len(content) > LONG_TEXT_BYTES and width <= NARROW_COLUMNS
         quick = _parse_quickly(lines(), separator, width) if is_long else None
         sheet, written = quick or sheet_of_rows("", _split(lines(), separator))

@@ -139,7 +139,7 @@ def _lateness(ages: Mapping[str, float], delay_days: int) -> list[str]:
 
 
 def _days_without_forecast(db: Database, history: History, issue: Issue) -> list[date]:
-    """Recent issue dates that have no up-to-date forecast to score, and had fresh readings to go on."""
+    """Recent issue dates that had fresh readings, but have no up-to-date forecast to score."""
     first_date, last_date = issue.issue_date - ACCURACY_SPAN, issue.issue_date - DAY
     covered = covered_issue_dates(db, first_date, last_date, issue, history_days=HISTORY_DAYS)
     read = set(history.dates[np.isfinite(history.rain_mm).any(axis=1)].tolist())

@@ -117,7 +117,7 @@ def _make_missing(
         blank_mm = np.full((1, len(field_cells())), np.nan, np.float32)
         add_field(db, batch_id, source, np.array([rain_date], "datetime64[D]"), blank_mm)
     detail = (
-        f"{SOURCE_NAMES[source]} was zero everywhere on {rain_date} while the other feed showed rain, "
-        "so its zeros are set aside."
+        f"{SOURCE_NAMES[source]} was zero everywhere on {rain_date} while the other feed showed "
+        "rain, so its zeros are set aside."
     )
     add_findings(db, batch_id, [Finding(FALSE_ZEROS, detail)])

@@ -6,11 +6,8 @@ python -m tests.benchmarks.commands FOLDER_OF_1_DEGREE_FILES [--repeats 3]
 import argparse
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from statistics import median
@@ -23,6 +20,7 @@ from forecaster.domain.districts import district_names
 from forecaster.domain.grids import COARSE
 from forecaster.domain.shares import shares
 from tests.benchmarks.soak import read_record
+from tests.benchmarks.timing import cost_of
 from tests.office import at
 
 ISSUE_DATE = date(2017, 7, 23)
@@ -40,24 +38,6 @@ from forecaster.model.training import paper
 paper.build("dwrpm", 33).save(sys.argv[1])
 """
 QUERY = "SELECT * FROM district_rain WHERE district = 'Kota' ORDER BY rain_date DESC LIMIT 7"
-
-
-@dataclass(frozen=True)
-class Timing:
-    seconds: float
-    megabytes: float
-    """The peak of the largest process."""
-
-
-def once(command):
-    started_at = time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started_at
-        log.seek(0)
-        assert os.waitstatus_to_exitcode(status) in (0, 3), log.read().decode()
-    return Timing(seconds, usage.ru_maxrss / 1024)
 
 
 def forecaster(home, *arguments, day=ISSUE_DATE):
@@ -99,8 +79,8 @@ def make_homes(work, folder):
     }
     files = sorted(folder.glob("*.nc"))
     for home, count in zip(homes.values(), (1, len(files), 7, 1), strict=True):
-        once(later(home, "import", *files[-count:]))
-    once(
+        cost_of(later(home, "import", *files[-count:]))
+    cost_of(
         later(
             homes["five years of forecasts"],
             "backtest",
@@ -115,7 +95,7 @@ def make_homes(work, folder):
         gauged / "inbox/year.csv", record_mm, date_range(ISSUE_DATE - 365 * DAY, ISSUE_DATE - DAY)
     )
     for home in homes.values():
-        once(forecaster(home, "run", "--offline", day=ISSUE_DATE - DAY))
+        cost_of(forecaster(home, "run", "--offline", day=ISSUE_DATE - DAY))
     write_gauges(gauged / "inbox/today.csv", record_mm, [ISSUE_DATE])
     return homes
 
@@ -124,8 +104,8 @@ def measure(work, folder, repeats):
     homes, scratch = make_homes(work, folder), work / "scratch"
     year, century = homes["one year"], homes["117 years"]
     done = shutil.copytree(year, work / "done")
-    once(forecaster(done, "run", "--offline"))
-    once([sys.executable, "-c", SAVE_NETWORK, work / "dwrpm.keras"])
+    cost_of(forecaster(done, "run", "--offline"))
+    cost_of([sys.executable, "-c", SAVE_NETWORK, work / "dwrpm.keras"])
     pages, snapshot = done / "reports" / str(ISSUE_DATE), done / "warehouse/history.duckdb"
     backtest = [
         "backtest",
@@ -167,7 +147,7 @@ def measure(work, folder, repeats):
             if home:
                 shutil.copytree(home, scratch)
             os.sync()
-            timings[name].append(once(command))
+            timings[name].append(cost_of(command))
     seconds = {name: median(each.seconds for each in taken) for name, taken in timings.items()}
     for name, (*_, baseline) in cases.items():
         ratio = f"{seconds[name] / seconds[baseline]:5.2f} x {baseline}" if baseline else ""

@@ -1,20 +1,21 @@
-"""Import speed and memory against the plainest way to read the same files.
+"""Speed and memory of importing gauges, against DuckDB loading the same file.
 
-    python -m tests.benchmarks.gauge_import [--tenfold] [--grids FOLDER]
+    python -m tests.benchmarks.gauge_import [--tenfold]
 
 Every figure is of a whole process, and the best of three.
 """
 
 import argparse
-import os
 import shutil
-import subprocess
 import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import duckdb
+import pandas as pd
+
+from tests.benchmarks.timing import cost_of
+from tests.offices import gauge_network
 
 PAPER_GAUGES = 158
 
@@ -26,22 +27,6 @@ duckdb.connect(sys.argv[2] + '/plain.duckdb').execute('''
         date: 'DATE', rain_mm: 'DOUBLE'
     })''', [sys.argv[1]]).close()
 """
-PLAIN_GRIDS = """
-import netCDF4, pathlib, sys
-for path in sorted(pathlib.Path(sys.argv[1]).glob('*.nc')):
-    with netCDF4.Dataset(path) as dataset:
-        [variable[:] for variable in dataset.variables.values()]
-"""
-
-
-@dataclass(frozen=True, order=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-    def __str__(self):
-        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.megabytes:.0f} MB"
 
 
 def measure(arguments, scratch, *, start_from=None, repeats=3):
@@ -49,14 +34,7 @@ def measure(arguments, scratch, *, start_from=None, repeats=3):
     for _ in range(repeats):
         shutil.rmtree(scratch, ignore_errors=True)
         shutil.copytree(start_from, scratch) if start_from else scratch.mkdir()
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, arguments
-        seconds = time.perf_counter() - started
-        costs.append(Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+        costs.append(cost_of([sys.executable, *arguments]))
     return min(costs)
 
 
@@ -64,19 +42,8 @@ def importing(path, home, **options):
     return measure(["-m", "forecaster", "--home", home, "import", path], home, **options)
 
 
-def write_record(*arguments):
-    """In a process of its own: a child's peak memory is never below its parent's."""
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(_write_record, *arguments).result()
-
-
-def _write_record(path, count, first_date="1957-01-01", last_date="2017-12-31"):
+def write_record(path, count, first_date="1957-01-01", last_date="2017-12-31"):
     """Gauge by gauge, with rain on one day in ten."""
-    import duckdb
-    import pandas as pd
-
-    from tests.offices import gauge_network
-
     gauges = pd.DataFrame(gauge_network(count))  # noqa: F841 (DuckDB reads it by name)
     duckdb.execute(
         f"""
@@ -112,18 +79,9 @@ def compare_gauges(folder, *, tenfold):
         print(f"Ten times the gauges: {large}, {large.seconds / ours.seconds:.1f} times as long")
 
 
-def compare_grids(folder, grids):
-    plain = measure(["-c", PLAIN_GRIDS, grids], folder / "plain")
-    ours = importing(grids, folder / "home")
-    print(f"Grids: {ours}; netCDF4 alone: {plain}; {ours.seconds / plain.seconds:.1f} times")
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tenfold", action="store_true", help="also import 35 million readings")
-    parser.add_argument("--grids", type=Path, help="a folder of IMD's yearly NetCDF files")
     given = parser.parse_args()
     with TemporaryDirectory() as temporary:
-        if given.grids:
-            compare_grids(Path(temporary), given.grids)
         compare_gauges(Path(temporary), tenfold=given.tenfold)

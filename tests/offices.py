@@ -9,10 +9,9 @@ import numpy as np
 from forecaster.domain.districts import district_names
 from forecaster.domain.shares import shares
 from forecaster.domain.table_options import TableOptions
-from forecaster.jobs.importing import import_files
+from forecaster.jobs.importing import import_files, read_sheets
 from forecaster.sources.input_files import InputFile
 from forecaster.sources.tables.readings import read_tables
-from forecaster.sources.tables.workbooks import read_sheets
 from tests.weather import NOW
 
 TODAY = date(2026, 8, 1)

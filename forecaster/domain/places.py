@@ -8,12 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from forecaster.domain.districts import STATE, district_names, districts, name_key
-from forecaster.domain.shares import shares
+from forecaster.domain.shares import TILES_PER_DEGREE, shares
 from forecaster.domain.tables import read_table
 
 KM_PER_DEGREE = 111.2
 # Boundaries are simplified, and old registers give positions to the nearest few minutes of arc.
 BORDER_TOLERANCE_KM = 15
+# A third of a tile. Neemuch, in Madhya Pradesh, shares its tile with a sliver of our land.
+MIN_TILE_LAND_KM2 = 14
+# Uttar Pradesh has one too.
+SHARED_DISTRICT_NAME = "Pratapgarh"
 
 _DISTRICT_WORDS = ("district", "distt", "dist", "जिला", "ज़िला")
 _STATE_CODES = ("rj", "raj", "8", "08", "inrj", "eraj", "wraj", "राज")
@@ -44,14 +48,22 @@ def former_districts(stated: str) -> tuple[str, ...]:
     return _parents().get(stated, (stated,))
 
 
-def nearest_land(latitude: float, longitude: float, among: Sequence[str]) -> tuple[str, bool]:
-    """The nearest of these districts to a point, and whether the point can be said to lie in it."""
+def nearest_land(latitude: float, longitude: float, among: Sequence[str]) -> tuple[str, float]:
+    """The nearest of these districts to a point, and the kilometres to its nearest tile."""
     pieces, names = shares(), district_names()
     is_wanted = np.isin(names, among)[pieces.district]
     km = distance_km(latitude, longitude, pieces.latitude[is_wanted], pieces.longitude[is_wanted])
     # Where districts share the nearest tile, the one with most of it wins.
     best = np.where(km == km.min(), pieces.area_km2[is_wanted], -1).argmax()
-    return names[pieces.district[is_wanted][best]], bool(km[best] <= BORDER_TOLERANCE_KM)
+    return names[pieces.district[is_wanted][best]], float(km[best])
+
+
+def is_in_state(latitude: float, longitude: float) -> bool:
+    """With no tolerance, and good to a few kilometres."""
+    pieces = shares()
+    row, column = int(latitude * TILES_PER_DEGREE), int(longitude * TILES_PER_DEGREE)
+    is_in_tile = (pieces.tile_row == row) & (pieces.tile_column == column)
+    return bool(pieces.area_km2[is_in_tile].sum() >= MIN_TILE_LAND_KM2)
 
 
 def distance_km(

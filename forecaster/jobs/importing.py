@@ -22,8 +22,10 @@ from forecaster.jobs.import_summary import ImportSummary
 from forecaster.sources.grid_files import GRID_SUFFIXES, read_grid_file
 from forecaster.sources.input_files import TABLE_SUFFIXES, InputFile
 from forecaster.sources.tables.readings import TableReadings, read_tables
+from forecaster.sources.tables.sheets import Sheet
+from forecaster.sources.tables.text import read_text
 from forecaster.sources.tables.wording import describe, describe_rejected
-from forecaster.sources.tables.workbooks import read_sheets
+from forecaster.sources.tables.workbooks import WORKBOOK_MARKS, read_workbook
 from forecaster.store.batches import stored_digests
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites
@@ -94,6 +96,13 @@ def trial_warehouse(home: Home) -> Iterator[Database]:
             yield db
 
 
+def read_sheets(content: bytes) -> list[Sheet]:
+    """By content, because offices' files often bear another format's ending."""
+    if content.startswith(WORKBOOK_MARKS):
+        return read_workbook(content)
+    return [read_parquet(content) if content.startswith(PARQUET_MARK) else read_text(content)]
+
+
 def _import_grid(job: _Import, file: InputFile) -> None:
     content = file.read()
     with _blaming(file):
@@ -147,8 +156,7 @@ def _read_table(job: _Import, file: InputFile, known: list[KnownSite]) -> tuple[
         )
     digest = hashlib.sha256(content).hexdigest()
     with _blaming(file):
-        is_parquet = content.startswith(PARQUET_MARK)
-        sheets = [read_parquet(content)] if is_parquet else read_sheets(content)
+        sheets = read_sheets(content)
         del content
         return digest, read_tables(sheets, job.options, known, today=ist_date(job.now))
 

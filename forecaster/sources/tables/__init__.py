@@ -1,6 +1,6 @@
 """Offices' tables of rain, from bytes to checked readings.
 
-text or workbooks -> sheets -> layouts -> body -> timing and placing -> entries -> readings.
+text or workbooks -> sheets -> layouts -> body -> timing, labels and placing -> entries -> readings.
 """
 
 from forecaster.sources.tables.district_table import DistrictTable, read_district_table

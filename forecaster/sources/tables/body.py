@@ -1,5 +1,6 @@
 """The rows under a header: which hold readings, and what their labelling columns say."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from forecaster.domain.table_options import Role
 from forecaster.sources.tables.headings import is_summary, role_of
 from forecaster.sources.tables.layouts import MAX_NOTE_ROWS, PLACE_ROLES, Layout, Table
-from forecaster.sources.tables.sheets import Codes, Indices
+from forecaster.sources.tables.sheets import Codes, Indices, Sheet
 from forecaster.sources.tables.titles import title_district
 
 # Labels that offices write once for a group of rows, or merge across them.
@@ -18,6 +19,14 @@ GROUPING_ROLES = (Role.STATE, Role.DISTRICT, Role.GAUGE, Role.YEAR, Role.MONTH, 
 MIN_GROUPED_BLANK_SHARE = 0.25
 LEADING_ROWS = 5
 COLUMN_ROLES = (Role.DISTRICT, Role.CODE, Role.LATITUDE, Role.LONGITUDE)
+
+_DITTO = re.compile(r"""-* ?(do|ditto|["“”〃]+|''|,,|वही|उपरोक्त)\.? ?-*""", re.IGNORECASE)
+_LABELLED = re.compile(r"dist|जिला", re.IGNORECASE)
+_COMPARISON = re.compile(
+    r"(^| )(normal|departure|deviation|cumulative|progressive|सामान्य)"
+    r"( rain(fall)?| वर्षा)?( ?\(.*)?$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -71,11 +80,14 @@ def read_body(table: Table) -> Body:
             is_kept &= ~is_total
             total_labels += [sheet.texts[code] for code in sheet.used(codes[is_total])]
     is_kept[_unlabelled_totals(table, is_kept)] = False
+    sections = _section_districts(table)
+    is_kept &= sections == 0
     rows = table.rows[is_kept]
     cells = sheet.codes[_as_slice(rows)]
     labels = {role: cells[:, column] for role, column in header.roles.items()}
-    if Role.DISTRICT not in labels and (sections := _section_districts(table)) is not None:
-        labels[Role.DISTRICT] = sections[is_kept]
+    if sections.any():
+        labels[Role.DISTRICT] = _filled_down(sections)[is_kept]
+    labels = _without_dittos(sheet, labels)
     amounts = cells[:, header.rain_columns]
     for role in set(GROUPING_ROLES) & set(labels):
         if _is_grouped(labels[role], amounts):
@@ -91,7 +103,7 @@ def _as_slice(rows: Indices) -> slice | Indices:
 
 def _is_total(text: str) -> bool:
     # Most texts are dates, which need no closer look.
-    return not text[:1].isdigit() and is_summary(text)
+    return not text[:1].isdigit() and bool(is_summary(text) or _COMPARISON.search(text))
 
 
 def _unlabelled_totals(table: Table, is_kept: NDArray[np.bool_]) -> list[int]:
@@ -125,22 +137,39 @@ def _filled_down(codes: Codes) -> Codes:
     return codes[np.maximum.accumulate(np.where(codes > 0, np.arange(len(codes)), 0))]
 
 
-def _section_districts(table: Table) -> Codes | None:
-    """Each row's district, where rows such as "District: Kota" head their gauges."""
-    sheet, roles = table.sheet, table.header.roles
-    if not PLACE_ROLES & set(roles):
-        return None
-    alone = np.flatnonzero(np.count_nonzero(sheet.codes, axis=1)[table.rows] == 1)
+def _without_dittos(sheet: Sheet, labels: dict[Role, Codes]) -> dict[Role, Codes]:
+    is_ditto = np.array([bool(_DITTO.fullmatch(text)) for text in sheet.texts])
+    if not is_ditto.any():
+        return labels
+    return {
+        role: np.where(is_ditto[codes], _filled_down(codes * ~is_ditto[codes]), codes)
+        for role, codes in labels.items()
+    }
+
+
+def _section_districts(table: Table) -> Codes:
+    """The text of each row such as "District: Kota" that heads its gauges, and 0 for the rest."""
+    sheet, header = table.sheet, table.header
     sections = np.zeros(len(table.rows), np.int32)
-    for at in alone:
+    if Role.DISTRICT in header.roles or not PLACE_ROLES & set(header.roles):
+        return sections
+    is_alone = np.count_nonzero(sheet.codes, axis=1)[table.rows] == 1
+    # A bare name among the gauges is one that did not report, unless it comes first and lacks
+    # the serial number or the date that gauges have.
+    is_marked = is_alone[:1].any() and any(
+        sheet.codes[table.rows[~is_alone][:LEADING_ROWS], column].all()
+        for column in range(len(header.headings))
+        if column not in {header.roles.get(Role.GAUGE), *header.rain_columns}
+    )
+    for at in np.flatnonzero(is_alone):
         codes = sheet.codes[table.rows[at]]
         text = sheet.texts[codes.max()]
-        district = title_district([text])
-        # A bare name in the gauges' own column is a gauge that did not report.
-        is_gauge = codes.argmax() == roles.get(Role.GAUGE) and not {":", " "} & set(text)
-        if district and not is_gauge:
+        is_bare = codes.argmax() == header.roles.get(Role.GAUGE) and not _LABELLED.search(text)
+        is_district = bool(title_district([text]))
+        # Among bare headings, a misspelt one must not leave its gauges in the district above.
+        if (is_marked and (is_district or sections[0])) if is_bare else is_district:
             sections[at] = codes.max()
-    return _filled_down(sections) if sections.any() else None
+    return sections
 
 
 def _column_labels(table: Table) -> tuple[dict[Role, list[str]], list[int]]:

@@ -13,8 +13,9 @@ from forecaster.domain.days import MONSOON_MONTHS
 from forecaster.domain.normals import Dates, month_of
 from forecaster.domain.table_options import Role
 from forecaster.sources.tables.body import Body
+from forecaster.sources.tables.labels import Label
 from forecaster.sources.tables.layouts import Layout
-from forecaster.sources.tables.placing import Label, Spot, Unplaced
+from forecaster.sources.tables.placing import Spot, Unplaced
 from forecaster.sources.tables.sheets import Indices
 from forecaster.sources.tables.timing import Timing
 from forecaster.sources.tables.values import UNREADABLE

@@ -42,6 +42,7 @@ _TIME = re.compile(
     r"(?:ist|hrs\.?|(z|utc|gmt)|([+-]\d\d):?(\d\d)?)?$"
 )
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
+_DATE_CELL = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _NUMERIC = re.compile(r"(?<![\d:])\d\d?[-/. ]+\d\d?(?![\d:])")
 
 
@@ -112,6 +113,32 @@ def settle_order(texts: Collection[str]) -> DateOrder:
                 f"is usual. Say which with --date-order {order} or --date-order day-first."
             )
     return DateOrder.DAY_FIRST
+
+
+def refuse_swapped(texts: Collection[str]) -> None:
+    """An Excel set to month first takes 09/07 for 7 September, and leaves 13/07 as text."""
+    cells = [match for text in texts if (match := _DATE_CELL.match(text))]
+    if all(cell[2] == cell[3] for cell in cells) or any(int(cell[3]) > 12 for cell in cells):
+        return
+    typed = _days([text for text in texts if _NUMERIC.match(text)], DateOrder.DAY_FIRST)
+    shown = _days([cell[0] for cell in cells], DateOrder.DAY_FIRST)
+    swapped = _days([cell.expand(r"\1-\3-\2") for cell in cells], DateOrder.DAY_FIRST)
+    if not (shown and swapped):
+        return
+    if typed:
+        stamps = filter(None, map(parse_stamp, typed))
+        is_swapped = all(stamp.year and stamp.day > 12 for stamp in stamps)
+        is_swapped &= _span(swapped | typed) <= _span(shown | typed)
+    else:
+        # The first of each month is how a spreadsheet holds months.
+        is_swapped = _span(swapped) < len(swapped) > 2 and cells[0][3] != "01"
+    if is_swapped:
+        example = next(cell[0] for cell in cells if cell[2] != cell[3])
+        raise ForecasterError(
+            f"a spreadsheet seems to have swapped day and month in its dates up to the 12th, such "
+            f"as {example}. Type those again as 9-Jul-2025 is written. Only if they are right as "
+            "they stand, give --date-order year-first."
+        )
 
 
 def _days(texts: list[str], order: DateOrder) -> dict[str, int]:

@@ -9,8 +9,8 @@ from forecaster.domain.sources import Source
 from forecaster.domain.table_options import TableOptions
 from forecaster.errors import ForecasterError
 from forecaster.sources.tables.readings import read_tables
+from forecaster.sources.tables.text import read_text
 from forecaster.sources.tables.wording import describe_rejected
-from forecaster.sources.tables.workbooks import read_sheets
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def read_district_table(content: bytes, *, today: date) -> DistrictTable:
         "Daily Normal and Daily Category"
     )
     try:
-        table = read_tables(read_sheets(content), TableOptions(), today=today)
+        table = read_tables([read_text(content)], TableOptions(), today=today)
     except ForecasterError as error:
         raise ForecasterError(
             f"{expected}, but {str(error).partition('. ')[0].rstrip('.')}."

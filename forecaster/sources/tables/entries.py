@@ -1,5 +1,6 @@
 """One table's cells as readings, each either accepted or set aside with its reason."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,9 +17,11 @@ from forecaster.sources.tables.body import Body, read_body
 from forecaster.sources.tables.checks import IMPOSSIBLE_DAY_MM, Cells, Mask, is_prose, set_aside
 from forecaster.sources.tables.dates import NO_TIME
 from forecaster.sources.tables.headings import is_summary
+from forecaster.sources.tables.labels import Label, read_labels
 from forecaster.sources.tables.layouts import Layout, Table
-from forecaster.sources.tables.placing import Label, Spot, find_spots, read_labels
-from forecaster.sources.tables.timing import is_hourly, read_timing
+from forecaster.sources.tables.periods import is_hourly, refuse_totals
+from forecaster.sources.tables.placing import Spot, Unplaced, find_spots
+from forecaster.sources.tables.timing import read_timing
 from forecaster.sources.tables.titles import title_district, title_unit
 from forecaster.sources.tables.values import (
     MM_PER_UNIT,
@@ -44,6 +47,8 @@ class Entries:
     wet_fillers: int
     """Amounts above zero on days such as 31 June."""
     total_labels: Sequence[str]
+    missing: Counter[str]
+    """What stands where a place and a day have no amount."""
 
 
 def read_entries(
@@ -53,12 +58,11 @@ def read_entries(
     body = read_body(table)
     if not len(body.rows):
         return None
-    timing = read_timing(body, options)
-    labels, spot = read_labels(body, options)
-    rain_mm, unit_text = _read_amounts(body, options)
-    spots = find_spots(labels, register)
-    cells = Cells(body, timing, labels, spots, spot, timing.dates[timing.of_row], rain_mm)
-    hourly = is_hourly(body, timing, spot[:, 0], options)
+    cells, unit_text = _read_cells(body, options, register)
+    timing, labels, rain_mm = cells.timing, cells.labels, cells.rain_mm
+    hourly = is_hourly(cells, options)
+    if not hourly:
+        refuse_totals(cells, options)
     if hourly and not labels[0].is_gauge:
         raise ForecasterError("it has hourly amounts but no gauges. Give --column gauge=HEADING.")
     is_imd_table = {Role.NORMAL, Role.CATEGORY} <= set(body.labels) and not labels[0].is_gauge
@@ -72,7 +76,7 @@ def read_entries(
     fillers_mm = rain_mm[is_filler & ~is_foreign & ~np.isnan(rain_mm)]
     return Entries(
         table,
-        spots,
+        cells.spots,
         labels,
         _accepted(cells, is_open, extras, hourly=hourly),
         rejected,
@@ -81,7 +85,44 @@ def read_entries(
         foreign_rows=int(np.sum(is_foreign & body.amounts.any(axis=1, keepdims=True))),
         wet_fillers=int(np.sum((fillers_mm > 0) & (fillers_mm < IMPOSSIBLE_DAY_MM))),
         total_labels=body.total_labels,
+        missing=_missing(cells, today),
     )
+
+
+def _read_cells(body: Body, options: TableOptions, register: GaugeRegister) -> tuple[Cells, str]:
+    """Also a few words on the unit."""
+    _refuse_rival_columns(body)
+    timing = read_timing(body, options)
+    labels, spot = read_labels(body, options)
+    rain_mm, unit_text = _read_amounts(body, options)
+    has_amounts = np.zeros(len(labels), bool)
+    has_amounts[np.broadcast_to(spot, rain_mm.shape)[np.isfinite(rain_mm)]] = True
+    spots = find_spots(labels, register, has_amounts=has_amounts.tolist())
+    return Cells(body, timing, labels, spots, spot, timing.dates[timing.of_row], rain_mm), unit_text
+
+
+def _refuse_rival_columns(body: Body) -> None:
+    header = body.table.header
+    headings = [header.headings[column] for column in header.rain_columns]
+    if header.layout != Layout.READING_ROWS or len(headings) == 1:
+        return
+    if len(set(headings)) < len(headings):
+        raise ForecasterError(
+            f"it has several columns headed {max(headings, key=headings.count)!r}. If they are "
+            "tables side by side, put one under the other; if not, give each its own heading."
+        )
+    raise ForecasterError(
+        f"it has several columns of rain: {', '.join(map(repr, headings))}. Name the one that "
+        "holds one day's rain at one place with --column rain=HEADING."
+    )
+
+
+def _missing(cells: Cells, today: date) -> Counter[str]:
+    is_due = ~cells.spot_is(type(None)) & ~cells.spot_is(Unplaced)
+    is_missing = np.isnan(cells.rain_mm) & is_due & (cells.dates <= np.datetime64(today))
+    codes, counts = np.unique(cells.body.amounts[is_missing], return_counts=True)
+    texts = [cells.body.table.sheet.texts[code] for code in codes]
+    return Counter(dict(zip(texts, counts.tolist(), strict=True)))
 
 
 def _accepted(
@@ -116,11 +157,6 @@ def _read_amounts(body: Body, options: TableOptions) -> tuple[NDArray[np.float64
     """The amounts in mm, and a few words on the unit."""
     sheet, header = body.table.sheet, body.table.header
     headings = [header.headings[column] for column in header.rain_columns]
-    if header.layout == Layout.READING_ROWS and len(headings) > 1:
-        raise ForecasterError(
-            f"it has several columns of rain: {', '.join(map(repr, headings))}. "
-            f"Name the day's own with --column 'rain={headings[0]}'."
-        )
     if odd := next(filter(has_foreign_unit, headings), None):
         raise ForecasterError(f"its column {odd!r} is not in mm, cm or inches. Convert it to one.")
     stated = [next(iter(units_in(heading)), None) for heading in headings]

@@ -18,7 +18,12 @@ _STATION = (
 _PATTERNS = {
     Role.STATE: ("state(ut)?|राज्य", "(met)?subdiv(ision)?"),
     Role.DISTRICT: ("districts?|distt?|zil+a|jil+a|ज़?िल[ाे]",),
-    Role.GAUGE: (_STATION, "place|name|नाम", "village|town|city|गांव|ग्राम", "tehsil|block|तहसील"),
+    Role.GAUGE: (
+        _STATION,
+        "place|name|नाम",
+        "village|town|city|गांव|ग्राम",
+        "tehsil|block|तहसील|उपखं?ड|उपखण्ड",
+    ),
     Role.CODE: (f"({_STATION})(id|code|index|कोड)|code|कोड", f"({_STATION})?(id|no|number|index)"),
     Role.LATITUDE: ("lat(itude)?(deg(rees)?|dd)?n?|अक्षांश",),
     Role.LONGITUDE: ("(lon|lng|long(itude)?)(deg(rees)?|dd)?e?|देशांतर|देशान्तर",),
@@ -38,12 +43,20 @@ _PATTERNS = {
 }
 _RAIN = re.compile(r"rain(fall)?|precip(itation)?|prcp|pcp|ppt|rf|rr|varsha|वर्षा|बारिश|बरसात")
 _AMOUNT = re.compile(r"(daily|data)?(actual|value|amount|reading|observed|depth|total)")
+_TODAY = re.compile(r"todays?|daily|(last|past)?24(h|hrs?|hours?)|आज")
 _ONE_DAY = re.compile(r"daily|today|todays|24|दैनिक|आज")
 _OTHER_THAN_RAIN = re.compile(
     r"normal|cum(ulative|m)?|season(al)?|week(ly)?|month(ly)?|annual|year(ly)?|progressive|since"
     r"|till|upto|previous|yesterday|departure|dep|deviation|percent(age)?|%|category|class|days"
     r"|forecast|flag|quality|type|status|remarks?|intensity|duration|सामान्य|संचयी"
+    r"|वर्ष|मासिक|साप्ताहिक|वार्षिक"
     r"|temp(erature)?|tmax|tmin|humidity|rh|wind|evaporation|pressure"
+)
+_RUNNING_TOTAL = re.compile(
+    r"cumulative|progressive|so far|to date|संचयी|(अब|आज) तक|जून से"
+    r"|(since|from|w\.?e\.?f\.?) (0?1(st)?[ ./-]+(jun|jan|0?[16]\b)|(jun|jan)\w* 0?1(?!\d))"
+    r"|since (jun|jan)",
+    re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"(sub|grand)?totals?|sum|average|avg|mean|maximum|योग|महायोग|कुल|औसत")
 _NOT_A_PLACE = re.compile(
@@ -65,6 +78,10 @@ def is_summary(text: str) -> bool:
     """The label of a total or an average, which is not a reading."""
     words = words_of(text)
     return words == ["max"] or any(map(_SUMMARY.fullmatch, words))
+
+
+def is_running_total(text: str) -> bool:
+    return bool(_RUNNING_TOTAL.search(text))
 
 
 @lru_cache(maxsize=1000)
@@ -138,9 +155,11 @@ def interval_of(heading: str) -> Interval | None:
 
 def _rain_role(heading: str) -> tuple[Role, int] | None:
     words = words_of(without_unit(heading))
-    if any(map(_OTHER_THAN_RAIN.fullmatch, words)):
+    if any(map(_OTHER_THAN_RAIN.fullmatch, words)) or is_running_total(heading):
         return None
     key = "".join(words)
+    if _TODAY.fullmatch(key):
+        return Role.RAIN, 1
     if any(map(_RAIN.fullmatch, words)) or _RAIN.fullmatch(key.removeprefix("daily")):
         if interval_of(heading) or "actual" in words:
             return Role.RAIN, 0

@@ -1,5 +1,6 @@
 """Finding the tables on a sheet: the header among the titles, and the layout that it implies."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -8,6 +9,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from forecaster.domain.places import is_our_state
 from forecaster.domain.table_options import DateOrder, Role, TableOptions
 from forecaster.errors import ForecasterError
 from forecaster.sources.tables.dates import parse_stamp
@@ -26,6 +28,8 @@ HEADER_SEARCH_ROWS = 60
 MAX_TITLE_CELLS = 2
 MAX_NOTE_ROWS = 10
 PLACE_ROLES = {Role.GAUGE, Role.CODE, Role.DISTRICT}
+
+_UTTAR_PRADESH = re.compile(r"pradesh|\bu\.? ?p\b", re.IGNORECASE)
 
 
 class Layout(StrEnum):
@@ -91,7 +95,7 @@ def find_tables(sheet: Sheet, options: TableOptions) -> list[Table]:
         repeats = np.append(first.row, repeats[~is_copy])
     others = (_header_at(sheet, int(row), options) for row in repeats if row != first.row)
     headers = sorted([first, *filter(None, others)], key=lambda header: header.row)
-    return _cut(sheet, headers, filled)
+    return [_with_subdivisions(table, options) for table in _cut(sheet, headers, filled)]
 
 
 def no_table_error(sheets: Sequence[Sheet]) -> ForecasterError:
@@ -104,8 +108,9 @@ def no_table_error(sheets: Sequence[Sheet]) -> ForecasterError:
         return ForecasterError("it is empty.")
     return ForecasterError(
         f"no table of rain was found; its headings seem to be {', '.join(fullest)[:120]!r}. "
-        "A table needs places, dates and amounts. Head them Station, District, Date and "
-        "Rainfall (mm), or name the columns with options such as --column rain=HEADING."
+        "A table needs places, dates and each day's own rain; totals of a week, month or season "
+        "cannot be used. Head the columns Station, District, Date and Rainfall (mm), or name "
+        "them with options such as --column rain=HEADING."
     )
 
 
@@ -123,6 +128,21 @@ def _cut(sheet: Sheet, headers: list[Header], filled: Indices) -> list[Table]:
         tables.append(Table(sheet, header, titles + top_titles, filled[start:end]))
         end = at
     return tables[::-1]
+
+
+def _with_subdivisions(table: Table, options: TableOptions) -> Table:
+    """IMD's subdivisions are parts of states; a district's own are places, as tehsils are."""
+    sheet, header, roles = table.sheet, table.header, dict(table.header.roles)
+    column = roles.pop(Role.STATE, None)
+    if column is None or Role.STATE in options.columns:
+        return table
+    if not re.search(r"^(?!met).*sub.?div", header.headings[column], re.IGNORECASE):
+        return table
+    names = [sheet.texts[code] for code in sheet.used(sheet.codes[table.rows, column])]
+    # No other state has a district that could pass for one of ours.
+    if any(is_our_state(name) or _UTTAR_PRADESH.search(name) for name in names):
+        return table
+    return replace(table, header=replace(header, roles={Role.GAUGE: column} | roles))
 
 
 def _is_title(sheet: Sheet, row: int) -> bool:

@@ -1,49 +1,27 @@
 """From the labels of a row or a column to a gauge or a district."""
 
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
-import pandas as pd
 
 from forecaster.domain.districts import district_names
 from forecaster.domain.gauges import GaugeRegister, Site, gauge_key
 from forecaster.domain.places import (
+    BORDER_TOLERANCE_KM,
+    SHARED_DISTRICT_NAME,
     former_districts,
+    is_in_state,
     is_our_state,
     nearest_land,
     nearest_name,
     stated_district,
 )
-from forecaster.domain.table_options import Places, Role, TableOptions
 from forecaster.errors import ForecasterError
-from forecaster.sources.tables.body import Body
-from forecaster.sources.tables.headings import bare_name, is_place
-from forecaster.sources.tables.layouts import Layout
-from forecaster.sources.tables.sheets import Indices
-from forecaster.sources.tables.titles import title_district, title_gauge
-from forecaster.sources.tables.values import UNREADABLE, amount_mm, degrees, is_missing
+from forecaster.sources.tables.labels import MISSPELT_LIKENESS, Label
+from forecaster.sources.tables.titles import title_district
 
-LABEL_ROLES = (Role.STATE, Role.DISTRICT, Role.GAUGE, Role.CODE, Role.LATITUDE, Role.LONGITUDE)
-MISSPELT_LIKENESS = 0.8
-MOST = 0.75
-
-
-@dataclass(frozen=True)
-class Label:
-    """A place as the table gives it."""
-
-    state: str
-    district: str
-    name: str
-    code: str
-    position: tuple[float, float] | None
-    is_gauge: bool
-
-    def __str__(self) -> str:
-        return ", ".join(filter(None, (self.name or self.code, self.district)))
+# A table with this many districts or gauges that are plainly not ours covers other states.
+FOREIGN_PLACES = 2
 
 
 @dataclass(frozen=True)
@@ -63,35 +41,20 @@ class Unplaced:
 Spot = Site | Area | Unplaced | None
 
 
-def read_labels(body: Body, options: TableOptions) -> tuple[list[Label], Indices]:
-    """The table's distinct places, and the index of each cell's as (rows, 1) or (1, columns)."""
-    titles = body.table.titles
-    district = options.district or title_district(titles) or ""
-    if body.table.header.layout == Layout.PLACE_COLUMNS:
-        cells = _column_cells(body, options)
-        which = np.arange(len(cells))[None, :]
-    else:
-        cells, of_row = body.distinct(LABEL_ROLES)
-        which = of_row[:, None]
-        if not {Role.GAUGE, Role.CODE} & set(body.labels):
-            gauge = options.gauge or (None if Role.DISTRICT in body.labels else title_gauge(titles))
-            if not (gauge or district or Role.DISTRICT in body.labels):
-                raise ForecasterError(
-                    "it names no gauge or district. Give them with --gauge and --district, or "
-                    "name the column with --column gauge=HEADING."
-                )
-            if gauge:
-                cells = [each | {Role.GAUGE: gauge} for each in cells]
-            elif options.places != Places.DISTRICTS and Role.CATEGORY not in body.labels:
-                _refuse_unrecognised_gauges(body)
-    return [_label(each, district) for each in cells], which
-
-
-def find_spots(labels: Sequence[Label], register: GaugeRegister) -> list[Spot]:
+def find_spots(
+    labels: Sequence[Label], register: GaugeRegister, *, has_amounts: Sequence[bool]
+) -> list[Spot]:
     # Coordinates are often written on a gauge's first row only.
     positions = {replace(each, position=None): each.position for each in labels if each.position}
     labels = [replace(each, position=each.position or positions.get(each)) for each in labels]
     spots = [_find_spot(label, register) for label in labels]
+    strangers = {
+        label.district or label.name or label.code
+        for label, spot, is_read in zip(labels, spots, has_amounts, strict=True)
+        if is_read and _is_stranger(label, spot)
+    }
+    if len(strangers) >= FOREIGN_PLACES:
+        spots = [_if_ours(*each, register) for each in zip(labels, spots, strict=True)]
     faults = [spot.detail for spot in spots if isinstance(spot, Unplaced)]
     if len(faults) == len(spots) and not any(label.district for label in labels):
         raise ForecasterError(
@@ -103,73 +66,11 @@ def find_spots(labels: Sequence[Label], register: GaugeRegister) -> list[Spot]:
     ]
 
 
-def _refuse_unrecognised_gauges(body: Body) -> None:
-    """A column of names that each keep to one district would turn gauges into district figures."""
-    sheet, header = body.table.sheet, body.table.header
-    districts = body.labels.get(Role.DISTRICT, np.zeros(len(body.rows), np.int32))
-    for column in header.unread_columns:
-        pairs = pd.DataFrame({"name": sheet.codes[body.rows, column], "district": districts})
-        pairs = pairs.drop_duplicates()
-        names = [sheet.texts[code] for code in pairs["name"]]
-        are_names = [amount_mm(name) == UNREADABLE and not stated_district(name) for name in names]
-        is_own = ~pairs["name"].duplicated(keep=False)
-        if is_place(header.headings[column]) and np.mean(is_own.to_numpy() & are_names) > MOST:
-            raise ForecasterError(
-                f"its column {header.headings[column]!r} seems to name gauges. If it does, give "
-                f"--column 'gauge={header.headings[column]}'; if not, --places districts."
-            )
-
-
-def _label(cells: Mapping[Role, str], default_district: str) -> Label:
-    def text(role: Role) -> str:
-        written = cells.get(role, "")
-        # One letter is a filler for an amount, but may be a gauge's whole name.
-        return (
-            "" if is_missing(written) and not (len(written) == 1 and written.isalpha()) else written
-        )
-
-    latitude, longitude = degrees(text(Role.LATITUDE)), degrees(text(Role.LONGITUDE))
-    return Label(
-        text(Role.STATE),
-        text(Role.DISTRICT) if Role.DISTRICT in cells else default_district,
-        text(Role.GAUGE),
-        text(Role.CODE),
-        (latitude, longitude) if latitude and longitude else None,
-        is_gauge=Role.GAUGE in cells or Role.CODE in cells,
-    )
-
-
-def _column_cells(body: Body, options: TableOptions) -> list[dict[Role, str]]:
-    header = body.table.header
-    names = [bare_name(header.headings[column]) for column in header.rain_columns]
-    alike = [
-        nearest_name(name, likeness=MISSPELT_LIKENESS) or stated_district(name) for name in names
-    ]
-    are_districts = np.mean([bool(each) for each in alike]) > MOST
-    are_gauges = options.district or body.column_labels or not are_districts
-    if options.places == Places.DISTRICTS or not (options.places or are_gauges):
-        return [{Role.DISTRICT: name} for name in names]
-    return [
-        _gauge_heading(name) | {role: texts[at] for role, texts in body.column_labels.items()}
-        for at, name in enumerate(names)
-    ]
-
-
-def _gauge_heading(heading: str) -> dict[Role, str]:
-    """A district may stand beside the name: "Mount Abu (Sirohi)" or "Sirohi / Mount Abu"."""
-    if match := re.fullmatch(r"(.+?) ?(?:[(,/|:]| - ) ?(.+?)\)?", heading):
-        for name, district in (match.groups(), match.groups()[::-1]):
-            if stated_district(district):
-                return {Role.GAUGE: name, Role.DISTRICT: district}
-    return {Role.GAUGE: heading}
-
-
 def _find_spot(label: Label, register: GaugeRegister) -> Spot:
     if label.state and not is_our_state(label.state):
         return None
     stated = stated_district(label.district) or title_district([label.district])
-    is_unclaimed = not (stated or label.state)
-    if is_unclaimed and label.position and not nearest_land(*label.position, district_names())[1]:
+    if not (stated or label.state) and _is_abroad(label, register):
         return None
     if label.district and not stated:
         if is_our_state(label.district):
@@ -186,16 +87,51 @@ def _find_spot(label: Label, register: GaugeRegister) -> Spot:
     return Area(stated, first)
 
 
+def _is_abroad(label: Label, register: GaugeRegister) -> bool:
+    """The border gives way only to a gauge that is said, or known, to be ours."""
+    if not label.position or is_in_state(*label.position):
+        return False
+    if nearest_land(*label.position, district_names())[1] > BORDER_TOLERANCE_KM:
+        return True
+    return not (_is_like_ours(label.district) or register.districts_of(label.name, label.code))
+
+
+def _is_like_ours(district: str) -> bool:
+    return bool(title_district([district]) or nearest_name(district, likeness=MISSPELT_LIKENESS))
+
+
+def _is_stranger(label: Label, spot: Spot) -> bool:
+    """Plainly of another state, though it names none."""
+    if label.state or is_our_state(label.district) or isinstance(spot, Site | Area):
+        return False
+    return spot is None or bool(label.district and not _is_like_ours(label.district))
+
+
+def _if_ours(label: Label, spot: Spot, register: GaugeRegister) -> Spot:
+    """Among other states' rows, the name Pratapgarh is not enough."""
+    if label.state or not isinstance(spot, Site | Area) or spot.district != SHARED_DISTRICT_NAME:
+        return spot
+    if label.position:
+        return None if _is_abroad(label, register) else spot
+    if spot.district in register.districts_of(label.name, label.code):
+        return spot
+    return Unplaced(
+        f"the table covers other states, and Uttar Pradesh also has a {spot.district}; add a "
+        "State column, or the gauge's latitude and longitude"
+    )
+
+
 def _find_site(label: Label, stated: str | None, register: GaugeRegister) -> Site | Unplaced:
     if not (label.name or label.code):
         return Unplaced("the gauge's name is blank")
     possible = former_districts(stated) if stated else district_names()
     known = sorted(register.districts_of(label.name, label.code) & set(possible))
     if label.position:
-        district, is_inside = nearest_land(*label.position, known or possible)
-        if not is_inside:
-            district, is_inside = nearest_land(*label.position, possible)
-        return Site(district, label.name, label.code, *label.position, is_misplaced=not is_inside)
+        district, km = nearest_land(*label.position, known or possible)
+        if km > BORDER_TOLERANCE_KM:
+            district, km = nearest_land(*label.position, possible)
+        is_misplaced = km > BORDER_TOLERANCE_KM
+        return Site(district, label.name, label.code, *label.position, is_misplaced=is_misplaced)
     # A gauge that bears a district's name stands at its headquarters.
     namesake = [
         each for each in former_districts(stated_district(label.name) or "") if each in possible

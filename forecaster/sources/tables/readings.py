@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -20,8 +19,9 @@ from forecaster.errors import ForecasterError
 from forecaster.sources.tables.checks import rejected_rows
 from forecaster.sources.tables.dates import NO_TIME
 from forecaster.sources.tables.entries import Entries, read_entries
-from forecaster.sources.tables.layouts import Layout, find_tables, no_table_error
+from forecaster.sources.tables.layouts import find_tables, no_table_error
 from forecaster.sources.tables.placing import Area, Spot
+from forecaster.sources.tables.remarks import findings_in, gauge_remarks, table_remarks
 from forecaster.sources.tables.sheets import Sheet
 
 MINUTES_A_DAY = 1440
@@ -69,19 +69,15 @@ def read_tables(
     spots = [spot for table in tables for spot in table.spots]
     entries, conflicts, repeats = _once_each(tables, spots)
     rejected = [*(rows for table in tables for rows in table.rejected), conflicts]
-    foreign_rows = sum(table.foreign_rows for table in tables)
     if entries.empty and not sum(map(len, rejected)):
-        raise ForecasterError(f"it holds no readings{f' of {STATE}' if foreign_rows else ''}.")
+        is_foreign = any(table.foreign_rows for table in tables)
+        raise ForecasterError(f"it holds no readings{f' of {STATE}' if is_foreign else ''}.")
     is_hour = entries["minute"].to_numpy() != NO_TIME
     is_gauge = np.array([isinstance(spot, Site) for spot in spots])[entries["spot"]]
     days = entries["date"].to_numpy() + (entries["minute"].to_numpy() > READING_MINUTE)
     span = (_as_date(days.min()), _as_date(days.max())) if len(days) else None
     entries["rain_date"] = (days * np.int64(86400)).view("datetime64[s]")
     sites, entries["site"] = _sites_in_use(entries, spots, register, span[1] if span else today)
-    counts = {
-        "rows of other states left out": foreign_rows,
-        "repeats counted once": repeats,
-    }
     is_imd_table = all(table.is_imd_table for table in tables)
     return TableReadings(
         sites,
@@ -93,10 +89,8 @@ def read_tables(
         refused_sheets,
         span,
         list(dict.fromkeys(table.description for table in tables)),
-        [f"{what}: {count:,}" for what, count in counts.items() if count]
-        + _unread(tables)
-        + skipped,
-        _findings(tables, sites),
+        [*table_remarks(tables, repeats=repeats), *skipped, *gauge_remarks(sites, known)],
+        findings_in(tables, sites),
     )
 
 
@@ -195,43 +189,6 @@ def _district_days(entries: pd.DataFrame, spots: list[Spot]) -> pd.DataFrame:
         .groupby(["district", "rain_date"], as_index=False, sort=False)
         .mean()
     )
-
-
-def _unread(tables: list[Entries]) -> list[str]:
-    """Name what was passed over, since it could have been readings, as of a gauge called Sum."""
-    headings = (
-        header.headings[column]
-        for header in (each.table.header for each in tables)
-        for column in header.unread_columns
-        if header.layout != Layout.READING_ROWS
-    )
-    passed_over = {
-        "columns not read": dict.fromkeys(headings),
-        "rows taken for totals": dict.fromkeys(
-            label for each in tables for label in each.total_labels
-        ),
-    }
-    return [
-        f"{what}: {textwrap.shorten(', '.join(names), 80)}"
-        for what, names in passed_over.items()
-        if names
-    ]
-
-
-def _findings(tables: list[Entries], sites: list[Site]) -> list[Finding]:
-    findings = [
-        Finding(
-            "misplaced gauge",
-            f"{site.name or site.code} is said to be in {site.district}, but its coordinates, "
-            f"{site.latitude:g} N {site.longitude:g} E, lie outside it",
-        )
-        for site in sites
-        if site.is_misplaced
-    ]
-    if count := sum(table.wet_fillers for table in tables):
-        detail = f"{count:,} amounts stand on days that their month lacks, and are not readings"
-        findings.append(Finding("no such day", f"{detail}; check the year"))
-    return findings
 
 
 def _as_date(days_since_1970: int) -> date:

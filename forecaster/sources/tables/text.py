@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,10 @@ NARROW_COLUMNS = 100
 PART_CHARACTERS = 12 * 10**6
 MAX_THREADS = 4
 
+_MARKUP = re.compile(
+    r"\s*(<(!doctype|\?xml|html|head|meta|style|table|div)|mime-version)", re.IGNORECASE
+)
+
 
 def read_text(content: bytes) -> Sheet:
     encoding = _encoding(content)
@@ -37,7 +42,13 @@ def read_text(content: bytes) -> Sheet:
         return io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
 
     try:
-        separator, width = _dialect(list(islice(lines(), SAMPLE_ROWS)))
+        sample = list(islice(lines(), SAMPLE_ROWS))
+        if _MARKUP.match("".join(sample)):
+            raise ForecasterError(
+                "it is a web page or XML, whatever its name. Open it in a spreadsheet program, "
+                "and save it as XLSX or CSV."
+            )
+        separator, width = _dialect(sample)
         check_cells(content.count(b"\n") * width, MAX_CELLS)
         is_long = len(content) > LONG_TEXT_BYTES and width <= NARROW_COLUMNS
         quick = _parse_quickly(lines(), separator, width) if is_long else None

@@ -9,31 +9,34 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from forecaster.domain.normals import Dates
-from forecaster.domain.table_options import DateOrder, Interval, Role, TableOptions
+from forecaster.domain.table_options import DateOrder, Role, TableOptions
 from forecaster.errors import ForecasterError
 from forecaster.sources.tables.body import Body
 from forecaster.sources.tables.dates import (
-    NO_TIME,
     Stamp,
     parse_month,
     parse_stamp,
     parse_time,
     parse_year,
+    refuse_swapped,
     settle_order,
 )
-from forecaster.sources.tables.headings import bare_name, day_of, interval_of
-from forecaster.sources.tables.layouts import Layout
+from forecaster.sources.tables.headings import bare_name, day_of
+from forecaster.sources.tables.layouts import PLACE_ROLES, Layout
 from forecaster.sources.tables.sheets import Indices
 from forecaster.sources.tables.titles import title_date, title_month, title_year
 
 DATE_ROLES = (Role.DATE, Role.MONTH, Role.YEAR, Role.TIME)
-# Manual readings are logged at 08:00 or 08:30; this many times of day can only be telemetry.
-TELEMETRY_TIMES = 6
+# From one row or column to the next, the month drops this far only at the turn of a year.
+NEW_YEAR_MONTHS = 9
 
 _LACKS = {
     "year": "names no year. Give it with --year, as in --year 2022",
     "month": "names no month. Give it with --month, as in --month 7",
-    "day": "has no dates. Give the day with --date, or their column with --column date=HEADING",
+    "day": (
+        "has no dates. Name their column with --column date=HEADING or, if it holds one day's "
+        "rain, give that day with --date"
+    ),
 }
 
 
@@ -61,20 +64,27 @@ def read_timing(body: Body, options: TableOptions) -> Timing:
     is_across = header.layout in {Layout.DAY_COLUMNS, Layout.MONTH_ROWS, Layout.MONTH_COLUMNS}
     headings = [header.headings[column] for column in header.rain_columns] if is_across else []
     written = [*(label.get(Role.DATE, "") for label in labels), *map(bare_name, headings)]
+    if options.date_order != DateOrder.YEAR_FIRST:
+        refuse_swapped(written)
     order = options.date_order or settle_order(dict.fromkeys(written))
     down, is_readable = _stamps_down(labels, order)
     across = np.array(
         [day_of(heading, order) or Stamp(day=-1) for heading in headings] or [Stamp()]
     )
+    _refuse_months_across(across, headings)
     # Excel adds the current year to a heading typed as 1-Jun, so a column of years outranks it.
     if Role.YEAR in body.labels and len(set(across[:, 0].tolist()) - {0}) == 1:
         across[:, 0] = 0
     parts = np.where(across[None, :, :3] != 0, across[None, :, :3], down[:, None, :3])
+    is_yearless = Role.YEAR not in body.labels and not parts[..., 0].any()
     remarks = _complete(parts, is_readable, body, options, order)
+    if is_yearless:
+        parts[..., 0] += _years_on(body, down[:, 1], of_row, options)[:, None]
     if header.layout != Layout.MONTH_ROWS and not across[:, 0].any():
         # Columns that run on from December into January enter the next year.
         months_across = pd.Series(across[:, 1]).replace(0, np.nan).ffill()
-        parts[..., 0] += (parts[..., 0] > 0) * np.cumsum(np.diff(months_across, prepend=0) <= -9)
+        turns = np.cumsum(np.diff(months_across, prepend=0) <= -NEW_YEAR_MONTHS)
+        parts[..., 0] += (parts[..., 0] > 0) * turns
     dates, is_past_end = _as_dates(parts, is_readable)
     return Timing(
         of_row,
@@ -87,25 +97,34 @@ def read_timing(body: Body, options: TableOptions) -> Timing:
     )
 
 
-def is_hourly(body: Body, timing: Timing, places: Indices, options: TableOptions) -> bool:
-    """`places` numbers the place of each row."""
-    header = body.table.header
-    times = np.unique(timing.minutes[timing.minutes != NO_TIME])
-    interval = options.interval or interval_of(header.headings[header.rain_columns[0]])
-    if interval == Interval.HOURLY and not len(times):
-        raise ForecasterError("it has hourly amounts but no times. Add a column headed Time.")
-    if interval or len(times) <= 1:
-        return interval == Interval.HOURLY
-    days = np.unique(timing.dates[:, 0], return_inverse=True)[1][timing.of_row]
-    stamps, width = timing.of_row, len(timing.dates)
-    if len(np.unique(places * width + days)) == len(np.unique(places * width + stamps)):
-        return False
-    if len(times) >= TELEMETRY_TIMES:
-        return True
-    raise ForecasterError(
-        "a gauge has readings at several times of one day. If they are to be added up, give "
-        "--interval hourly; if each is the whole day's rain, --interval daily."
-    )
+def _refuse_months_across(across: NDArray[np.int64], headings: list[str]) -> None:
+    """Jun-25, Jul-25 are months of 2025, not the 25th of each."""
+    year, month, day = across[:, :3].T
+    is_a_month_each = len(set(month.tolist()) - {0}) == len(headings) > 1
+    if is_a_month_each and not year.any() and day.all() and np.ptp(day) <= 1:
+        raise ForecasterError(
+            f"its columns {headings[0]!r} to {headings[-1]!r} hold monthly totals, which cannot "
+            "be used. Import each day's own rain instead."
+        )
+
+
+def _years_on(
+    body: Body, months: NDArray[np.int64], of_row: Indices, options: TableOptions
+) -> NDArray[np.int64]:
+    """Rows that run on from December into January enter the next year, as columns do."""
+    met = pd.unique(months[months > 0])
+    drops = np.flatnonzero(np.diff(met) < 0)
+    if len(drops) == 1 and met[-1] < met[0]:
+        before, after = met[drops[0] :][:2]
+        places = body.distinct(list(PLACE_ROLES))[1]
+        turn = np.argmax(months[of_row] == after)
+        # A new gauge may simply have begun earlier in the year than those above it.
+        if before - after >= NEW_YEAR_MONTHS and places[turn] in places[:turn]:
+            # The year is the first month's, unless the title pairs it with a later one.
+            named = None if options.year else title_month(body.table.titles)
+            years: NDArray[np.int64] = (months < met[0]) - np.int64((named or 12) < met[0])
+            return years
+    return np.zeros_like(months)
 
 
 def _as_dates(

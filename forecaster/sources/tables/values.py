@@ -16,7 +16,7 @@ _MISSING = re.compile(
 )
 _MISSING_NUMBERS = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999)
 # A trace is too little to measure, and IMD adds it into totals as nothing.
-_DRY = re.compile(r"(t|tr|trace|traces|nil|nill|dry|no rain|zero|शून्य|निल|सूक्ष्म)\.?")
+_DRY = re.compile(r"(t|tr|trace|traces|nil|nill|dry|no rain|zero|शून्य|निल|सूक्ष्म|बू[ंँ]दा[ -]?बा[ंँ]दी)\.?")
 _NUMBER = re.compile(r"'?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?) ?(\D*)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _UNITS = {

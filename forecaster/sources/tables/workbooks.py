@@ -1,4 +1,4 @@
-"""Workbooks as sheets, and the choice between a workbook and text."""
+"""Workbooks as sheets."""
 
 import io
 import re
@@ -9,24 +9,16 @@ from collections.abc import Sequence
 from forecaster.errors import ForecasterError
 from forecaster.sources.input_files import check_size
 from forecaster.sources.tables.sheets import Sheet, check_cells, sheet_of_rows
-from forecaster.sources.tables.text import read_text
 
 # A year of 6,000 stations is about 2 million cells in 70 MB of XML.
 MAX_WORKBOOK_UNPACKED_BYTES = 10**9
 MAX_WORKBOOK_CELLS = 50 * 10**6
 
 _ZIP_MARK = b"PK\x03\x04"
-_XLS_MARK = b"\xd0\xcf\x11\xe0"
+WORKBOOK_MARKS = (_ZIP_MARK, b"\xd0\xcf\x11\xe0")
 
 
-def read_sheets(content: bytes) -> list[Sheet]:
-    """By content, because offices' files often bear another format's ending."""
-    if content.startswith((_ZIP_MARK, _XLS_MARK)):
-        return _read_workbook(content)
-    return [read_text(content)]
-
-
-def _read_workbook(content: bytes) -> list[Sheet]:
+def read_workbook(content: bytes) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -39,7 +31,10 @@ def _read_workbook(content: bytes) -> list[Sheet]:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        return [_as_sheet(each.name, each.to_python(skip_empty_area=False)) for each in sheets]
+        return [
+            _as_sheet(each.name, each.to_python(skip_empty_area=False, preserve_errors=True))
+            for each in sheets
+        ]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError) as error:
         raise ForecasterError(
             f"it is cut short, locked by a password or not a workbook ({error}). "
@@ -48,8 +43,11 @@ def _read_workbook(content: bytes) -> list[Sheet]:
 
 
 def _as_sheet(name: str, rows: Sequence[Sequence[object]]) -> Sheet:
+    from python_calamine import CellError
+
     # To Python, True and 1 are the same key, and a tick must not pass for a millimetre.
-    cells = ([str(cell) if type(cell) is bool else cell for cell in row] for row in rows)
+    as_text = {bool, CellError}
+    cells = ([str(cell) if type(cell) in as_text else cell for cell in row] for row in rows)
     return sheet_of_rows(name, cells)[0]
 
 

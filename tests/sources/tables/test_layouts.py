@@ -44,6 +44,15 @@ def district_values(readings):
         "Rain on 25/07/2017\nStation,District,Rain\nSangod,Kota,0",
         "Station,District,24/07/2017\nSangod,Kota,12.5\nStation,District,25/07/2017\nSangod,Kota,0",
         f"{HEADER}Sangod,Kota,24/7/17,12.5\n{HEADER}Sangod,Kota,25/7/17,0\n,Kota Total,,12.5",
+        f"{HEADER}Sangod,Kota,24/7/17,12.5\nNormal,Kota,24/7/17,7\nSangod,Kota,25/7/17,0",
+        f'{HEADER}Sangod,Kota,24/7/17,12.5\n-do-,"""",25/7/17,बूंदाबांदी',
+        "District,Sub Division,Date,Rain\nKota,Sangod,24/7/17,12.5\nKota,Sangod,25/7/17,0",
+        "No,Station,24/7/17,25/7/17\n,BUNDI\n1,Bundi\n,KOTA\n1,Sangod,12.5,0",
+        "Kota\nStation,24/7/17,25/7/17\nBundi\nSawai Madhopur\nSangod,12.5,0",
+        "Office of the Collector (Relief), Kota\nStation,24/7/17,25/7/17\nSangod,12.5,0",
+        "कार्यालय जिला कलक्टर (सहायता), कोटा\nStation,24/7/17,25/7/17\nSangod,12.5,0",
+        "Rain and tanks (levels in cm)\nStation,District,24/7/17,25/7/17\nSangod,Kota,12.5,0",
+        "Rain gauge (in cm)\nStation,District,24/7/17,25/7/17\nSangod,Kota,1.25,0",
         "Station,District,Time,Manual Daily Rainfall (mm)\nSangod,Kota,24-07-2017 08:00,12.5\n"
         "Sangod,Kota,24-07-2017 08:30,12.5\nSangod,Kota,25-07-2017 08:30,0",
     ],
@@ -75,6 +84,27 @@ def test_offices_habits(text):
             "Sangod,Kota,25/7/17,1,0",
             "--column",
             {"columns": {Role.RAIN: "rain b"}},
+        ),
+        (
+            "Station,District,Date,Rain,Today\nSangod,Kota,24/7/17,300,12.5\n"
+            "Sangod,Kota,25/7/17,300,0",
+            "'Rain', 'Today'.*--column rain=HEADING",
+            {"columns": {Role.RAIN: "Today"}},
+        ),
+        (
+            "Dam,District,Gauge,24/7/17,25/7/17\nSangod,Kota,812,12.5,0",
+            "water levels.*--column gauge=",
+            {"columns": {Role.GAUGE: "Dam"}},
+        ),
+        (
+            "Work,District,Gauge,24/7/17,25/7/17\nSangod,Kota,8.12,12.5,0",
+            "water levels.*--column gauge=",
+            {"columns": {Role.GAUGE: "Work"}},
+        ),
+        (
+            "Rain and dam levels in cm\nStation,District,24/7/17,25/7/17\nSangod,Kota,12.5,0",
+            "--unit",
+            {"unit": Unit.MM},
         ),
         (
             "Chowki,District,Date,Rain\nSangod,Kota,24/7/17,12.5\nSangod,Kota,25/7/17,0",
@@ -234,6 +264,9 @@ def test_what_is_not_imds_district_table(content):
         ("Item,Price\nPen,10", "'Item, Price'"),
         (f'{HEADER}"A,Kota,24/7/17,1\nB,Kota,24/7/17,1\nC,Kota,24/7/17,1\n', "quotation mark"),
         (f"State,{HEADER}Gujarat,A,Kota,24/7/17,1", "no readings of Rajasthan"),
+        ("Station,Date,Rain,Station,Date,Rain\nA,24/7/17,1,B,24/7/17,2", "side by side"),
+        ("Subdivision,District,Date,Rain\nEast U.P.,Pratapgarh,24/7/17,1", "of Rajasthan"),
+        ("<html><table><tr><td>Station</td></tr></table></html>", "web page"),
         (b"PK\x03\x04 and no more", "cut short"),
         (b"\xd0\xcf\x11\xe0 and no more", "cut short"),
     ],

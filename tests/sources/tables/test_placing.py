@@ -18,6 +18,34 @@ def test_another_states_namesake_is_not_ours():
     ]
 
 
+def test_nor_is_it_taken_for_ours_among_rows_that_name_no_state():
+    ours = [",Pratapgarh,Arnod,23.88,74.82", ",Kota,Sangod,,"]
+    doubtful = [",Pratapgarh,Patti,25.92,82.2", ",Pratapgarh,Kunda,,"]
+    others = [",Lucknow,Malihabad,,", ",Varanasi,Rajghat,,"]
+    assert [name for _, name, _ in sites(*ours, *doubtful, *others)] == ["Arnod", "Sangod"]
+    rows = "".join(f"{place},24/7/17,1\n" for place in doubtful + others)
+    assert "Uttar Pradesh also has" in read(HEADER + rows).rejected["detail"][0]
+
+
+def test_slips_and_signatures_do_not_make_a_table_foreign():
+    text = "District,Station,24/7/17\nPratapgarh,Arnod,1\nKotta,A,1\nBundii,B,1\n"
+    assert ("Pratapgarh", "Arnod", "2017-07-24") in gauge_values(read(text + "Clerk,X\nChief,Y"))
+
+
+def test_the_border_gives_way_only_to_a_stated_district():
+    places = ",,Neemuch,24.47,74.87", ",,Mandsaur,24.07,75.07", ",,Bhiwadi,28.21,76.86"
+    assert sites(*places, ",Pratapgarh,Edge,24.47,74.87") == [
+        ("Alwar", "Bhiwadi", False),
+        ("Pratapgarh", "Edge", False),
+    ]
+
+
+def test_a_misspelt_heading_does_not_leave_its_gauges_in_the_district_above():
+    readings = read("No,Station,24/7/17\n,KOTA\n1,Sangod,1\n,BUNDII\n1,Nainwa,2")
+    assert list(gauge_values(readings)) == [("Kota", "Sangod", "2017-07-24")]
+    assert "nearest name is Bundi" in readings.rejected["detail"][0]
+
+
 def test_names_repeat_between_districts():
     assert len(sites(",Kota,Rampura,,", ",Bundi,Rampura,,")) == 2
 
@@ -26,6 +54,8 @@ def test_names_repeat_between_districts():
     ("name", "former"),
     [
         ("Balotra", "Barmer"),
+        ("S. Madhopur", "Sawai Madhopur"),
+        ("स.माधोपुर", "Sawai Madhopur"),
         ("Deeg", "Bharatpur"),
         ("DIDWANA KUCHAMAN", "Nagaur"),
         ("Kherthal-Tijara", "Alwar"),
@@ -33,7 +63,7 @@ def test_names_repeat_between_districts():
         ("Salumber district", "Udaipur"),
     ],
 )
-def test_districts_of_2023_with_one_parent(name, former):
+def test_variants_and_districts_of_2023_with_one_parent(name, former):
     assert former_districts(stated_district(name)) == (former,)
 
 

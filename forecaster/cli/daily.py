@@ -80,7 +80,7 @@ def schedule(context: typer.Context) -> None:
     """Stay running, and start `run --when-due` at the set time and every half hour."""
     from forecaster.schedule import serve
 
-    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S%z")
     logging.getLogger("forecaster").setLevel(logging.INFO)
     serve(_desk(home_of(context)))
 

@@ -108,7 +108,7 @@ def _print_status(found: "Status") -> None:
         print(f"Forecast:  issued {issue.made_at:%Y-%m-%d %H:%M} IST, revision {issue.revision}")
     else:
         print(f"Forecast:  none yet for {found.today}; due by {found.due_by:%H:%M} IST")
-    used = f" (today: {issue.official_model} {issue.model_version})" if issue else ""
+    used = f" (today: {issue.model_version})" if issue else ""
     print(f"Model:     {found.model}{used}")
     if run := found.last_run:
         print(f"Last run:  {run.ended_at:%Y-%m-%d %H:%M} IST, {run.outcome}")

@@ -9,7 +9,8 @@ LAUNCHER = """
 import resource, subprocess, sys, time
 started_at = time.perf_counter()
 status = subprocess.run(sys.argv[1:], stdout=sys.stderr).returncode
-print(time.perf_counter() - started_at, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+seconds = time.perf_counter() - started_at
+print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 sys.exit(status)
 """
 

@@ -23,6 +23,8 @@ MOST = 0.75
 
 _DAM = re.compile(r"\b(dam|tank|reservoir)|बा[ंँ]ध", re.IGNORECASE)
 _DECIMALS = re.compile(r"[.,]\d*[1-9]")
+_SUM = re.compile(r"total|\bsum|कुल|योग", re.IGNORECASE)
+_GAUGE_COUNT = re.compile(r"(no\.?|number) of .*(station|gauge)s|की संख्या", re.IGNORECASE)
 _FORMULA_ERROR = re.compile(r"#.+[!?]")
 
 
@@ -66,6 +68,7 @@ def read_labels(body: Body, options: TableOptions) -> tuple[list[Label], Indices
                 cells = [each | {Role.GAUGE: gauge} for each in cells]
             elif options.places != Places.DISTRICTS and Role.CATEGORY not in body.labels:
                 _refuse_unrecognised_gauges(body)
+                _refuse_sums_of_gauges(body)
     return [_label(each, district) for each in cells], which
 
 
@@ -97,6 +100,17 @@ def _refuse_unrecognised_gauges(body: Body) -> None:
                 f"its column {header.headings[column]!r} seems to name gauges. If it does, give "
                 f"--column 'gauge={header.headings[column]}'; if not, --places districts."
             )
+
+
+def _refuse_sums_of_gauges(body: Body) -> None:
+    header = body.table.header
+    heading = header.headings[header.rain_columns[0]]
+    counts = filter(_GAUGE_COUNT.search, header.headings)
+    if _SUM.search(heading) and (count := next(counts, None)):
+        raise ForecasterError(
+            f"beside {count!r}, its column {heading!r} seems to add gauges up, but a district's "
+            "rain is their average. Import that; or, if this is it, give --places districts."
+        )
 
 
 def _label(cells: Mapping[Role, str], default_district: str) -> Label:

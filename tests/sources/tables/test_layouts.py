@@ -266,6 +266,7 @@ def test_what_is_not_imds_district_table(content):
         (f"State,{HEADER}Gujarat,A,Kota,24/7/17,1", "no readings of Rajasthan"),
         ("Station,Date,Rain,Station,Date,Rain\nA,24/7/17,1,B,24/7/17,2", "side by side"),
         ("Subdivision,District,Date,Rain\nEast U.P.,Pratapgarh,24/7/17,1", "of Rajasthan"),
+        ("District,Date,Total rain,No. of gauges\nKota,24/7/17,240,8", "add gauges up"),
         ("<html><table><tr><td>Station</td></tr></table></html>", "web page"),
         (b"PK\x03\x04 and no more", "cut short"),
         (b"\xd0\xcf\x11\xe0 and no more", "cut short"),

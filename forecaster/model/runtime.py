@@ -51,9 +51,6 @@ class Network:
     def _predict_chunk(self, record: Record, days: Index) -> Floats:
         place_count = len(record.position)
         regional = regional_inputs(record, days) if self._reads_field else {}
-        if regional and "year" not in self._run.get_input_details():  # TEMP
-            regional["context"] = regional["context"][:, :8]  # TEMP
-            del regional["year"]  # TEMP
         blocks = []
         for first in range(0, place_count, self._places_per_call):
             places = (first + np.arange(self._places_per_call)) % place_count

@@ -26,7 +26,7 @@ def read_parquet(content: bytes) -> Sheet:
             columns = {name: _column(db, number) for number, name in enumerate(names, start=1)}
         except duckdb.Error as error:
             raise ForecasterError("it is cut short or is not Parquet. Copy it again.") from error
-    return sheet_of_columns(pd.DataFrame(columns, copy=False))
+    return sheet_of_columns([pd.DataFrame(columns, copy=False)], headings=names)
 
 
 def _column(db: Database, number: int) -> pd.Series:

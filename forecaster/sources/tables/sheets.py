@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain, count
 from typing import Any
 
@@ -50,16 +51,19 @@ class Sheet:
         return results[codes]
 
 
-def sheet_of_columns(frame: pd.DataFrame) -> Sheet:
-    """From columns of categorical text, whose names become the first row."""
+def sheet_of_columns(parts: Sequence[pd.DataFrame], *, headings: Sequence[str] = ()) -> Sheet:
+    """From runs of rows whose columns are categorical text, under a row of headings if given."""
     numbers = _numbering()
-    codes = np.empty((1 + len(frame), frame.shape[1]), np.int32, order="F")
-    for index, (heading, column) in enumerate(frame.items()):
-        # A null's code is -1, which picks the empty text at the end.
-        texts = [*column.cat.categories.tolist(), ""]
-        renumbered = np.array([numbers[_trimmed(text)] for text in texts], np.int32)
-        codes[0, index] = numbers[_trimmed(str(heading))]
-        codes[1:, index] = renumbered[column.cat.codes.to_numpy()]
+    number_of = cache(lambda text: numbers[_trimmed(text)])
+    start = int(bool(headings))
+    codes = np.empty((start + sum(map(len, parts)), parts[0].shape[1]), np.int32, order="F")
+    codes[:start] = list(map(number_of, headings)) or 0
+    for part in parts:
+        for index, (_, column) in enumerate(part.items()):
+            # A null's code is -1, which picks the empty text at the end.
+            renumbered = np.array([*map(number_of, column.cat.categories.tolist()), 0], np.int32)
+            codes[start : start + len(part), index] = renumbered[column.cat.codes.to_numpy()]
+        start += len(part)
     return Sheet("", list(numbers), codes)
 
 

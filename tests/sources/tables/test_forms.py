@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from forecaster.domain.table_options import TableOptions
 from forecaster.errors import ForecasterError
+from forecaster.sources.tables import text as text_module
 from forecaster.sources.tables.readings import read_tables
 from forecaster.store.parquet import read_parquet
 from tests.offices import HEADER, TODAY, csv_text, gauge_values, read, workbook_bytes
@@ -190,12 +191,16 @@ def test_cells_that_excel_typed():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("tail", ["", "Note: a line, with more, commas, than the, header has\n"])
-def test_rows_far_below_the_header_are_read_like_the_first(encoding, tail):
+def test_a_long_file_is_read_like_a_short_one(monkeypatch, encoding, tail):
     days = [date(2017, 1, 1) + timedelta(offset) for offset in range(300)]
     lines = [f"{code},Kota,{day},0\n" for code in ("007", "7", "12E3") for day in days]
     lines += ["\n", "Café,Kota,2017-01-01,0.4\n", "7,Kota,2018-01-01,-4\n", tail]
     content = (HEADER + "".join(lines)).encode(encoding)
+    short = read(content)
+    monkeypatch.setattr(text_module, "LONG_TEXT_BYTES", 2000)
+    monkeypatch.setattr(text_module, "PART_CHARACTERS", 3000)
     long = read(content)
+    assert gauge_values(long) == gauge_values(short)
     assert gauge_values(long)["Kota", "Café", "2017-01-01"] == 0.4
     assert [site.name for site in long.sites] == ["007", "7", "12E3", "Café"]
     assert long.rejected["row_number"].tolist() == [904]

@@ -40,7 +40,7 @@ def import_(
         Unit | None, typer.Option(help="The unit where no heading names one; by default, mm.")
     ] = None,
     interval: Annotated[
-        Interval | None, typer.Option(help="Whether an amount with a time is a day's or an hour's.")
+        Interval | None, typer.Option(help="Whether each amount is one day's or one hour's.")
     ] = None,
     district: Annotated[
         str | None, typer.Option(metavar="NAME", help="The district of a table that names none.")

@@ -88,14 +88,13 @@ def fine_scale(places: Sequence[Place]) -> Floats:
     return ratio[_district_index(places)]
 
 
-def coarse_rain_mm(history: History) -> Rain:
-    """The places' readings on the scale of the 1 degree grid."""
+def coarse_rain_mm(history: History, *, power: float = 1) -> Rain:
+    """The places' readings on the scale of the 1 degree grid, or `power` of the way there."""
     if history.is_coarse[np.isfinite(history.rain_mm)].all():
         # The shipped climatology, which the scale needs, is itself computed this way.
         return history.rain_mm
-    return np.where(
-        history.is_coarse, history.rain_mm, history.rain_mm / fine_scale(history.places)
-    )
+    scale = np.where(history.is_coarse, 1, fine_scale(history.places) ** power)
+    return (history.rain_mm / scale).astype(np.float32)
 
 
 def year_of(dates: Dates) -> NDArray[np.intp]:

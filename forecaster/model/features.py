@@ -33,6 +33,9 @@ MAP_SHAPE = (len(MAP_ROWS), len(MAP_COLUMNS))
 TYPICAL_RAIN_MM = 4.0
 # Rain enters raised to this power, so that one cloudburst does not drown all else.
 RAIN_POWER = 0.65
+# A network is corrected by only the root of the coarse grid's local bias: finer readings show it
+# the rest themselves, through the field.
+SCALE_POWER = 0.5
 SEASON_HARMONICS = 3
 # The harmonics, the shift north and east, and whether there is one.
 CONTEXT_SIZE = 2 * SEASON_HARMONICS + 3
@@ -44,7 +47,7 @@ class Record:
 
     dates: Dates
     rain_mm: Rain
-    """(days, places), on the scale of the 1 degree grid."""
+    """(days, places), on the networks' scale."""
     usual_mm: Rain
     """(calendar days, places): what stands in for a missing reading."""
     position: Floats
@@ -60,7 +63,7 @@ def record_of(history: History) -> Record:
     coordinates = np.array([(place.latitude, place.longitude) for place in history.places])
     return Record(
         dates=history.dates,
-        rain_mm=coarse_rain_mm(history),
+        rain_mm=coarse_rain_mm(history, power=SCALE_POWER),
         usual_mm=usual_rain(history.places)[0],
         position=(coordinates - corner).astype(np.float32),
         field_mm=np.pad(history.field_mm, ((0, 0), (0, 1)), constant_values=np.nan),

@@ -14,7 +14,7 @@ from forecaster.domain.normals import Dates, calendar_day
 from forecaster.model.catalogue import REGIONAL, Model
 from forecaster.model.climatology import fine_scale, usual_rain, year_of
 from forecaster.model.distribution import QUANTILES, Figures, Floats, expected_mm, spread_figures
-from forecaster.model.features import WINDOW_DAYS, Index, Mask, record_of
+from forecaster.model.features import SCALE_POWER, WINDOW_DAYS, Index, Mask, record_of
 
 HISTORY_DAYS = WINDOW_DAYS + MAX_DELAY_DAYS
 WITH_DISTRIBUTION = (REGIONAL, "climatology")
@@ -31,7 +31,7 @@ class _Cases:
     newest_day: Index
     """Negative where the place has no reading."""
     scale: Floats
-    """From the models' scale to that of the place's newest reading."""
+    """From the 1 degree grid's scale to that of the place's newest reading."""
 
     @property
     def is_fresh(self) -> Mask:
@@ -102,8 +102,8 @@ def _cases(history: History, issue_dates: Sequence[date], delay_days: int) -> _C
 def _figures(model: Model, history: History, cases: _Cases) -> Figures:
     """Start from climatology, and let the model overwrite the cases that it can answer."""
     mean_mm, counts = usual_rain(history.places, model.gauge_climatology)
-    on_day, fresh = calendar_day(cases.target_date), cases.is_fresh
-    forecast_mm = (mean_mm[on_day, cases.place] * cases.scale).astype(np.float64)
+    on_day, fresh, scale = calendar_day(cases.target_date), cases.is_fresh, cases.scale.copy()
+    forecast_mm = (mean_mm[on_day, cases.place] * scale).astype(np.float64)
     chances = counts[on_day, cases.place].astype(np.float32)
 
     if model.name == "zero":
@@ -114,13 +114,14 @@ def _figures(model: Model, history: History, cases: _Cases) -> Figures:
         days, day = np.unique(cases.newest_day[fresh], return_inverse=True)
         horizon = (cases.target_day - cases.newest_day)[fresh] - 1
         output = model.network.predict(record_of(history), days)[day, cases.place[fresh], horizon]
+        scale[fresh] **= SCALE_POWER
         if model.name in WITH_DISTRIBUTION:
             chances[fresh] = output
-            forecast_mm[fresh] = expected_mm(output) * cases.scale[fresh]
+            forecast_mm[fresh] = expected_mm(output) * scale[fresh]
         else:
-            forecast_mm[fresh] = np.maximum(output, 0) * cases.scale[fresh]
+            forecast_mm[fresh] = np.maximum(output, 0) * scale[fresh]
 
     if model.name in WITH_DISTRIBUTION:
-        return {"forecast_mm": forecast_mm} | spread_figures(chances, cases.scale)
+        return {"forecast_mm": forecast_mm} | spread_figures(chances, scale)
     absent = np.full_like(forecast_mm, np.nan)
     return {"forecast_mm": forecast_mm} | dict.fromkeys([*QUANTILES, *EVENT_MM], absent)

@@ -158,7 +158,7 @@ def test_climatology_is_brought_to_the_normal_for_fine_readings():
 def test_sirohi_is_forecast_wetter_on_fine_readings():
     fine = replace(HISTORY, is_coarse=~HISTORY.is_coarse)
     coarse, fine = (run(REGIONAL, each).query("place == 'Sirohi'") for each in (HISTORY, fine))
-    assert fine.forecast_mm.sum() > 1.3 * coarse.forecast_mm.sum()
+    assert fine.forecast_mm.sum() > 1.15 * coarse.forecast_mm.sum()
 
 
 def test_any_number_of_places_is_forecast():

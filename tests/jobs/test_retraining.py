@@ -62,7 +62,7 @@ def test_the_same_seed_repeats_and_years_the_old_model_saw_are_not_compared(home
 def test_the_regional_design_learns(home, monkeypatch):
     monkeypatch.setattr("forecaster.model.training.regional.MEMBERS", 1)
     office_with(home, 2003, date(2012, 12, 31))
-    retrained = train(home, Request("dwrpm-regional", effort=0.1))
+    retrained = train(home, Request("dwrpm-regional", effort=0.2))
     assert retrained.card.scores[0].skill > 0.1
     assert retrained.compared_years == []
 

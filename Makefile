@@ -14,7 +14,7 @@ install: system .venv/.installed
 
 test: system .venv/.installed-dev
 	@scripts/need-packages poppler-utils
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

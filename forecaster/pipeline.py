@@ -18,6 +18,7 @@ from forecaster.jobs.import_summary import ImportSummary
 from forecaster.jobs.inbox import pull_inbox
 from forecaster.jobs.mailing import mail_forecast, undelivered
 from forecaster.jobs.reporting import has_reports, publish_reports
+from forecaster.model.versions import version_in_use
 from forecaster.report.press import open_press
 from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
@@ -170,13 +171,10 @@ def _fetch(desk: Desk, options: RunOptions, now: datetime, result: RunResult) ->
 
 def _is_outdated_hindcast(db: Database, desk: Desk, issue: Issue) -> bool:
     """A hindcast is made again once the warehouse or the choice of model has changed."""
-    if issue.kind == Kind.ISSUED:
-        return False
-    from forecaster.model.catalogue import version_in_use
-
     official = desk.config.model.official
     version = version_in_use(official, desk.home.models) or official
-    return issue.batch_id != newest_batch(db) or issue.model_version != version
+    is_current = issue.batch_id == newest_batch(db) and issue.model_version == version
+    return issue.kind == Kind.HINDCAST and not is_current
 
 
 def _mail(desk: Desk, result: RunResult) -> None:

@@ -11,9 +11,9 @@ from forecaster.home import Home
 from forecaster.model.climatology import (
     CLIMATOLOGY_FILE,
     NORMAL_YEARS,
-    SHIPPED_FOLDER,
     compute_climatology,
 )
+from forecaster.model.versions import SHIPPED_FOLDER
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot
 

@@ -50,8 +50,7 @@ def models(context: typer.Context, level: LevelOption = Level.DISTRICT) -> None:
     if context.invoked_subcommand:
         return
     from forecaster.model.cards import read_card
-    from forecaster.model.catalogue import card_paths, version_in_use
-    from forecaster.model.climatology import SHIPPED_FOLDER
+    from forecaster.model.versions import SHIPPED_FOLDER, card_paths, version_in_use
     from forecaster.model.years import spans
 
     folder, rows = home_of(context).models, []

@@ -18,6 +18,7 @@ from forecaster.model.catalogue import NETWORKS, Model, load_model
 from forecaster.model.climatology import CLIMATOLOGY_FILE, compute_climatology, year_of
 from forecaster.model.forecasting import forecast
 from forecaster.model.runtime import native_logs_muted
+from forecaster.model.versions import version_in_use
 from forecaster.model.years import Split, split_years
 from forecaster.store.freshness import is_simulated, reading_span
 from forecaster.store.gauges import read_gauge_history
@@ -57,7 +58,7 @@ def retrain(home: Home, request: Request, progress: Progress, *, today: date) ->
     folder = home.models / request.level
     # Whatever can fail without training fails before the hour is spent.
     folder.mkdir(parents=True, exist_ok=True)
-    in_use = catalogue.version_in_use(request.design, home.models, level=request.level)
+    in_use = version_in_use(request.design, home.models, level=request.level)
     rivals = [load_model(request.design, home.models, level=request.level)] if in_use else []
 
     card, weights = _train(history, split, request, progress)

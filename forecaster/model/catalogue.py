@@ -1,8 +1,4 @@
-"""The models by name, and which version of each design is in use.
-
-A design's name stands for its shipped weights until the operator chooses a retrained version.
-Versions lie in `<models folder>/<level>/`, where `<design>.chosen` names the one in use.
-"""
+"""The models by name."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +7,18 @@ from forecaster.errors import ForecasterError, UsageError
 from forecaster.model.cards import Card, checksum, read_card, read_weights, replace_file
 from forecaster.model.climatology import (
     CLIMATOLOGY_FILE,
-    SHIPPED_FOLDER,
     Climatology,
     read_climatology,
     shipped_climatology,
 )
 from forecaster.model.runtime import Network
+from forecaster.model.versions import (
+    SHIPPED_FOLDER,
+    card_paths,
+    choice_file,
+    shipped_version,
+    version_in_use,
+)
 
 REGIONAL = "dwrpm-regional"
 NETWORKS = (REGIONAL, "dwrpm", "mlp", "lstm", "cnn")
@@ -52,19 +54,6 @@ def network_model(card: Card, weights: bytes, gauges: Climatology | None = None)
     return Model(card.design, card.version, card.seen_years, Network(weights), gauges)
 
 
-def card_paths(models_folder: Path, *, level: str = "district") -> dict[str, Path]:
-    """Every version's card, by the version's name."""
-    folders = [models_folder / level, *([SHIPPED_FOLDER] if level == "district" else [])]
-    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.json"))}
-
-
-def version_in_use(design: str, models_folder: Path, *, level: str = "district") -> str | None:
-    choice = _choice_file(design, models_folder / level)
-    if choice.exists():
-        return choice.read_text(encoding="utf-8").strip()
-    return _shipped_version(design) if level == "district" else None
-
-
 def card_path(name: str, models_folder: Path, *, level: str = "district") -> Path:
     paths = card_paths(models_folder, level=level)
     version = version_in_use(name, models_folder, level=level) if name in NETWORKS else name
@@ -90,23 +79,14 @@ def choose_version(name: str, models_folder: Path, *, level: str = "district") -
     """Put a version in use. A design's bare name goes back to its shipped weights."""
     if name in BASELINES:
         raise UsageError(f"{name} is a baseline, and has no versions to choose from.")
-    version = (level == "district" and name in NETWORKS and _shipped_version(name)) or name
+    version = (level == "district" and name in NETWORKS and shipped_version(name)) or name
     path = card_path(version, models_folder, level=level)
     card = read_card(path)
     read_weights(path, card)
-    choice = _choice_file(card.design, models_folder / level)
+    choice = choice_file(card.design, models_folder / level)
     if path.parent == SHIPPED_FOLDER:
         # Not recorded by name, so that an upgrade's weights take over.
         choice.unlink(missing_ok=True)
     else:
         replace_file(choice, f"{card.version}\n".encode())
     return card
-
-
-def _choice_file(design: str, folder: Path) -> Path:
-    return folder / f"{design}.chosen"
-
-
-def _shipped_version(design: str) -> str | None:
-    versions = (path.stem for path in SHIPPED_FOLDER.glob("*.json"))
-    return next((each for each in versions if each.rpartition("-")[0] == design), None)

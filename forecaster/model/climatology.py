@@ -17,8 +17,8 @@ from forecaster.domain.grids import Rain
 from forecaster.domain.history import History, Place
 from forecaster.domain.normals import Dates, calendar_day, normal_curves
 from forecaster.model.distribution import BANDS, Floats, band_of
+from forecaster.model.versions import SHIPPED_FOLDER
 
-SHIPPED_FOLDER = Path(__file__).parent / "shipped"
 CLIMATOLOGY_FILE = "climatology.npz"
 NORMAL_YEARS = range(1957, 2007)
 CALENDAR_DAYS = 366

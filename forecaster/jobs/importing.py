@@ -5,14 +5,17 @@ import logging
 import shutil
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from forecaster.domain.days import ist_date
 from forecaster.domain.gauges import KnownSite, Quality
+from forecaster.domain.readings import GridReadings
 from forecaster.domain.sources import SOURCE_NAMES, Source
 from forecaster.domain.table_options import TableOptions
 from forecaster.domain.words import counted
@@ -72,9 +75,12 @@ def import_files(
     """All in one transaction, which `before_commit` can abandon by raising."""
     job = _Import(db, options, now, stored_digests(db))
     with changing_gauges(db, now=now):
-        for file in files:
+        for file, reading in _reading_grids_ahead(files, today=ist_date(now)):
             try:
-                (_import_grid if file.suffix in GRID_SUFFIXES else _import_table)(job, file)
+                if reading:
+                    _import_grid(job, file, *reading.result())
+                else:
+                    _import_table(job, file)
             except ForecasterError as error:
                 job.summary.refusals.append(str(error))
         before_commit()
@@ -103,12 +109,27 @@ def read_sheets(content: bytes) -> list[Sheet]:
     return [read_parquet(content) if content.startswith(PARQUET_MARK) else read_text(content)]
 
 
-def _import_grid(job: _Import, file: InputFile) -> None:
+def _reading_grids_ahead(
+    files: Iterable[InputFile], *, today: date
+) -> Iterator[tuple[InputFile, Future[tuple[str, GridReadings]] | None]]:
+    """Read the next grid while this one is stored. One thread, as netCDF is not thread-safe."""
+    with ThreadPoolExecutor(1) as pool:
+        started = (
+            (file, pool.submit(_read_grid, file, today) if file.suffix in GRID_SUFFIXES else None)
+            for file in files
+        )
+        yield from (this for this, _ in pairwise(chain(started, [None])) if this)
+
+
+def _read_grid(file: InputFile, today: date) -> tuple[str, GridReadings]:
     content = file.read()
     with _blaming(file):
-        grid = read_grid_file(file.name, content, today=ist_date(job.now))
+        grid = read_grid_file(file.name, content, today=today)
     # Two dry days have the same bytes, and only their names tell them apart.
-    digest = f"{hashlib.sha256(content).hexdigest()}:{grid.first_date}"
+    return f"{hashlib.sha256(content).hexdigest()}:{grid.first_date}", grid
+
+
+def _import_grid(job: _Import, file: InputFile, digest: str, grid: GridReadings) -> None:
     if digest in job.digests:
         job.summary.unchanged.append(file.label)
     else:

@@ -129,7 +129,7 @@ def _rain_variable(dataset: Any) -> tuple[Any, Grid]:
 def _has_axes(dataset: Any, variable: Any, grid: Grid) -> bool:
     if not set(variable.dimensions) <= set(dataset.variables):
         return False
-    latitude, longitude = (dataset[axis][:] for axis in variable.dimensions[1:])
+    latitude, longitude = (np.array(dataset[axis][:]) for axis in variable.dimensions[1:])
     return np.allclose(np.sort(latitude), grid.latitudes) and np.allclose(
         longitude, grid.longitudes
     )

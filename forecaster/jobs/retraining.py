@@ -111,7 +111,7 @@ def _train(
     with native_logs_muted():
         from forecaster.model.training import fitting
 
-    session = fitting.prepare(
+    learner = fitting.prepare(
         request.design,
         history,
         split.training,
@@ -119,9 +119,9 @@ def _train(
         seed=request.seed,
         effort=request.effort,
     )
-    examples = fitting.fit(session, progress)
+    examples = fitting.fit(learner, progress)
     with native_logs_muted():
-        weights = fitting.export(fitting.forecaster_of(session))
+        weights = fitting.export(fitting.forecaster_of(learner))
     card = Card(
         design=request.design,
         level=request.level,

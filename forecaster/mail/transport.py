@@ -38,7 +38,7 @@ def send(
     password: str | None,
     before_data: Callable[[], None] = lambda: None,
 ) -> None:
-    """One message, on a connection of its own: relays hang up on long sessions.
+    """One message, on a connection of its own: relays hang up after a few.
 
     Until `before_data` is called, the server certainly does not have the message.
     """

@@ -31,20 +31,20 @@ class Stopwatch(keras.callbacks.Callback):
 
 def compare(design):
     history = simulated_history(date(1990, 1, 1), date(2009, 12, 31))
-    session = fitting.prepare(design, history, range(1990, 2006), range(2006, 2010), seed=0)
-    steps, size = STEPS[design], session.batch_size
+    learner = fitting.prepare(design, history, range(1990, 2006), range(2006, 2010), seed=0)
+    steps, size = STEPS[design], learner.batch_size
     tensors = tf.nest.map_structure(
-        lambda *parts: tf.concat(parts, axis=0).numpy(), *session.batches.take(steps)
+        lambda *parts: tf.concat(parts, axis=0).numpy(), *learner.batches.take(steps)
     )
 
     def speed(*data, **options):
         stopwatch = Stopwatch()
-        session.network.fit(*data, verbose=0, callbacks=[stopwatch], **options)
+        learner.network.fit(*data, verbose=0, callbacks=[stopwatch], **options)
         return steps * size / stopwatch.seconds
 
     rounds = [
         (
-            speed(session.batches, steps_per_epoch=steps, shuffle=False),
+            speed(learner.batches, steps_per_epoch=steps, shuffle=False),
             speed(*tensors, batch_size=size),
         )
         for _ in range(1 + ROUNDS)

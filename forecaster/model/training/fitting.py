@@ -41,7 +41,7 @@ BUDGETS = {
 
 
 @dataclass(frozen=True)
-class Session:
+class Learner:
     """A compiled network with all that it will be fed."""
 
     design: str
@@ -61,7 +61,7 @@ def prepare(
     *,
     seed: int,
     effort: float = 1.0,
-) -> Session:
+) -> Learner:
     keras.backend.clear_session()
     keras.utils.set_random_seed(seed)
     tf.config.experimental.enable_op_determinism()
@@ -87,28 +87,28 @@ def prepare(
     network = _build(design, budget.places, training_years)
     (regional if is_regional else paper).compile_network(network, ROUNDS * steps_per_round)
     dataset = _dataset(batches, stopping_set)
-    return Session(
+    return Learner(
         design, training_years, network, dataset, stopping_set, budget.batch_size, steps_per_round
     )
 
 
-def fit(session: Session, progress: Callable[[int, int, float | None], None]) -> int:
+def fit(learner: Learner, progress: Callable[[int, int, float | None], None]) -> int:
     """Keep the weights that did best on the stopping years. Returns the examples trained on."""
-    planned = ROUNDS * session.steps_per_round * session.batch_size
-    monitor = "val_places_loss" if session.design == REGIONAL else "val_loss"
+    planned = ROUNDS * learner.steps_per_round * learner.batch_size
+    monitor = "val_places_loss" if learner.design == REGIONAL else "val_loss"
     done = 0
 
     def report_batch(batch: int, logs: object) -> None:
         nonlocal done
-        done += session.batch_size
+        done += learner.batch_size
         progress(done, planned, None)
 
-    session.network.fit(
-        session.batches,
+    learner.network.fit(
+        learner.batches,
         epochs=ROUNDS,
-        steps_per_epoch=session.steps_per_round,
-        validation_data=session.stopping_set,
-        validation_batch_size=session.batch_size,
+        steps_per_epoch=learner.steps_per_round,
+        validation_data=learner.stopping_set,
+        validation_batch_size=learner.batch_size,
         shuffle=False,
         verbose=0,
         callbacks=[
@@ -126,16 +126,16 @@ def fit(session: Session, progress: Callable[[int, int, float | None], None]) ->
             ),
         ],
     )
-    if not all(np.isfinite(each).all() for each in session.network.get_weights()):
+    if not all(np.isfinite(each).all() for each in learner.network.get_weights()):
         raise ForecasterError("Training diverged, and nothing was saved. Try another --seed.")
     return done
 
 
-def forecaster_of(session: Session) -> keras.Model:
+def forecaster_of(learner: Learner) -> keras.Model:
     """The trained network, in the shape that is exported."""
-    network = _build(session.design, EXPORTED_PLACES, session.training_years)
-    network.set_weights(session.network.get_weights())
-    return regional.forecaster_of(network) if session.design == REGIONAL else network
+    network = _build(learner.design, EXPORTED_PLACES, learner.training_years)
+    network.set_weights(learner.network.get_weights())
+    return regional.forecaster_of(network) if learner.design == REGIONAL else network
 
 
 def export(network: keras.Model) -> bytes:

@@ -77,6 +77,11 @@ def region_mean(district_mm: Rain, members: NDArray[np.bool_] | bool = True) -> 
     return _area_mean(district_mm, (areas_km2 / areas_km2.sum()).astype(np.float32))
 
 
+def touches_state() -> NDArray[np.bool_]:
+    """For each field cell, whether any of the state lies in it."""
+    return np.asarray(cell_shares(COARSE)[field_cells()].any(axis=1))
+
+
 def spread_over_field(district_mm: Rain) -> Rain:
     """Estimate (days, field cells) from the districts that cover at least half of each cell."""
     areas_km2 = cell_shares(COARSE)[field_cells()] * district_areas_km2()

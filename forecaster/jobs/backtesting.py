@@ -11,9 +11,9 @@ import pandas as pd
 from forecaster.config import Config
 from forecaster.domain.classes import EVENT_MM, INTENSITY_BY_LABEL
 from forecaster.domain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date
-from forecaster.domain.grids import COARSE, Rain, field_cells
+from forecaster.domain.grids import Rain
 from forecaster.domain.history import History
-from forecaster.domain.shares import cell_shares
+from forecaster.domain.shares import touches_state
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
 from forecaster.jobs.issuing import daily_models, forecast_all
@@ -83,8 +83,9 @@ def _history(db: Database, backtest: Backtest) -> History:
             f"{backtest.last_date} to go on. Import them first."
         )
     if backtest.is_state_only:
-        in_state = cell_shares(COARSE)[field_cells()].any(axis=1)
-        return replace(history, field_mm=np.where(in_state, history.field_mm, np.float32(np.nan)))
+        return replace(
+            history, field_mm=np.where(touches_state(), history.field_mm, np.float32(np.nan))
+        )
     return history
 
 

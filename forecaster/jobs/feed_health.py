@@ -21,21 +21,21 @@ def awaits_readings(db: Database, sources: Sources, *, today: date) -> bool:
     """
     usual = districts_read_since(db, today - USUAL_SPAN)
     is_short = districts_read_since(db, today - DAY) < max(ENOUGH_DISTRICTS * usual, 1)
-    grid_date = _newest_date(db, GRIDS) if sources.imd_grid.enabled else None
+    grid_date = _newest_date(newest_by_source(db), GRIDS) if sources.imd_grid.enabled else None
     return is_short or _is_late(grid_date, today)
 
 
 def feed_notices(db: Database, sources: Sources, *, today: date) -> list[str]:
     """A feed that has stopped, or stays at zero, gives no error: only its readings show it."""
     oldest_fresh = today - MAX_DELAY_DAYS * DAY
-    notices = feed_findings(db, oldest_fresh)
+    notices, newest = feed_findings(db, oldest_fresh), newest_by_source(db)
     for label, settings, delivered_as in (
         ("IMD's grid", sources.imd_grid, GRIDS),
         ("IMD's district table", sources.imd_district, [Source.DISTRICT_TABLE]),
     ):
         if not settings.enabled:
             continue
-        newest_date = _newest_date(db, delivered_as)
+        newest_date = _newest_date(newest, delivered_as)
         if newest_date is None:
             notices.append(f"{label} has brought no readings yet.")
         elif newest_date < oldest_fresh:
@@ -45,8 +45,7 @@ def feed_notices(db: Database, sources: Sources, *, today: date) -> list[str]:
     return notices
 
 
-def _newest_date(db: Database, sources: list[Source]) -> date | None:
-    newest = newest_by_source(db)
+def _newest_date(newest: dict[Source, date], sources: list[Source]) -> date | None:
     return max((newest[source] for source in sources if source in newest), default=None)
 
 

@@ -2,6 +2,7 @@
 
 Models work on the scale of the 1 degree grid, which they were trained on. Finer readings are
 divided by `fine_scale` on the way in, and forecasts of them are multiplied by it on the way out.
+Networks take only its root.
 """
 
 from collections.abc import Collection, Sequence

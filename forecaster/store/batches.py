@@ -72,11 +72,11 @@ def revise(
     scope: str,
     parameters: Mapping[str, object],
     batch_id: int,
-) -> int:
+) -> None:
     """Make the standing rows of a table that match `scope` equal to those that `wanted` selects.
 
     Rows that already agree are left alone and the others are marked replaced, never deleted.
-    `wanted` and `scope` are SQL and together use every parameter. Returns the rows changed.
+    `wanted` and `scope` are SQL and together use every parameter.
     """
     columns = _value_columns(db, table)
     same = " AND ".join(f"old.{column} IS NOT DISTINCT FROM new.{column}" for column in columns)
@@ -94,15 +94,13 @@ def revise(
         """,
         parameters,
     )
-    replaced = scalar(
-        db,
+    db.execute(
         f"UPDATE {table} SET replaced_in = ? WHERE rowid IN (SELECT row_id FROM differences)",
         [batch_id],
     )
     # In date order, so that reading a span of days skips the rest of the table.
     order = next((column for column in columns if column.endswith("_date")), columns[0])
-    added = scalar(
-        db,
+    db.execute(
         f"""
         INSERT INTO {table} BY NAME
         SELECT {listed}, ? AS batch_id FROM differences WHERE is_wanted
@@ -111,7 +109,6 @@ def revise(
         [batch_id],
     )
     db.execute("DROP TABLE differences")
-    return int(replaced + added)
 
 
 def _value_columns(db: Database, table: str) -> Sequence[str]:

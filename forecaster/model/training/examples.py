@@ -10,7 +10,7 @@ from forecaster.domain.districts import district_names
 from forecaster.domain.grids import COARSE, Rain, field_cells
 from forecaster.domain.history import History, district_places
 from forecaster.domain.normals import month_of
-from forecaster.domain.shares import cell_shares, district_means, spread_over_field
+from forecaster.domain.shares import district_means, spread_over_field, touches_state
 from forecaster.model.climatology import year_of
 from forecaster.model.features import (
     FIELD_DAYS,
@@ -183,8 +183,7 @@ def _lost_cells(count: int, state_masks: Mask, random: np.random.Generator) -> M
 def _state_masks() -> Mask:
     """The cells that an office with only its own readings has: from districts, and from gauges."""
     from_districts = spread_over_field(np.zeros((1, len(district_names())), np.float32))[0]
-    touched = cell_shares(COARSE)[field_cells()].any(axis=1)
-    return np.pad([np.isfinite(from_districts), touched], ((0, 0), (0, 1)))[:, map_cells()]
+    return np.pad([np.isfinite(from_districts), touches_state()], ((0, 0), (0, 1)))[:, map_cells()]
 
 
 def _joined(parts: tuple[Inputs, ...]) -> Inputs:

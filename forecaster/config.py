@@ -17,8 +17,8 @@ from pydantic import (
     model_validator,
 )
 
-from forecaster.domain.districts import known_district
 from forecaster.errors import ForecasterError
+from forecaster.geography.districts import known_district
 
 PASSWORD_VARIABLE = "FORECASTER_SMTP_PASSWORD"
 

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from forecaster.domain.districts import find_district
-from forecaster.domain.shares import TILES_PER_DEGREE
+from forecaster.geography.districts import find_district
+from forecaster.geography.shares import TILES_PER_DEGREE
 
 KM_PER_DEGREE = 111.195
 SMALLEST_PIECE_KM2 = 0.05

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.districts import district_names
-from forecaster.domain.grids import COARSE, field_cells
-from forecaster.domain.history import History
-from forecaster.domain.shares import cell_shares, district_areas_km2, spread_over_field
+from forecaster.geography.districts import district_names
+from forecaster.geography.grids import COARSE, field_cells
+from forecaster.geography.shares import cell_shares, district_areas_km2, spread_over_field
 from forecaster.home import Home
+from forecaster.rain.history import History
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot
 

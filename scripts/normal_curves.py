@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecaster.domain.districts import STATE, district_names, nearest_district
+from forecaster.geography.districts import STATE, district_names, nearest_district
 
 COMMON_YEAR = pd.date_range("2001-01-01", "2001-12-31")
 MONTHS = [month.upper() for month in COMMON_YEAR.strftime("%b").unique()]

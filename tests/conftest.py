@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from forecaster.domain.days import DAY
 from forecaster.home import Home
+from forecaster.rain.days import DAY
 from tests.office import TODAY, Office
 from tests.servers import serve_imd, serve_mail
 

@@ -9,7 +9,7 @@ import signal
 import sys
 from datetime import datetime
 
-from forecaster.domain import days
+from forecaster.rain import days
 
 
 def kill_at(when, dotted_name):

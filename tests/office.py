@@ -6,9 +6,9 @@ import sys
 from datetime import datetime, time
 from pathlib import Path
 
-from forecaster import pipeline
 from forecaster.config import load_config
-from forecaster.domain.days import IST
+from forecaster.daily import pipeline
+from forecaster.rain.days import IST
 from forecaster.store.warehouse import open_snapshot, open_warehouse
 from tests.weather import NOW, store_weather
 

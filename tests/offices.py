@@ -6,12 +6,12 @@ from datetime import date
 
 import numpy as np
 
-from forecaster.domain.districts import district_names
-from forecaster.domain.shares import shares
-from forecaster.domain.table_options import TableOptions
-from forecaster.jobs.importing import import_files, read_sheets
-from forecaster.sources.input_files import InputFile
-from forecaster.sources.tables.readings import read_tables
+from forecaster.geography.districts import district_names
+from forecaster.geography.shares import shares
+from forecaster.intake.importing import import_files, read_sheets
+from forecaster.intake.input_files import InputFile
+from forecaster.intake.options import TableOptions
+from forecaster.intake.tables.readings import read_tables
 from tests.weather import NOW
 
 TODAY = date(2026, 8, 1)

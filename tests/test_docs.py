@@ -12,8 +12,8 @@ from pydantic import BaseModel
 
 from forecaster import config
 from forecaster.cli import app
-from forecaster.domain.days import DAY, ist_date, ist_now
 from forecaster.home import Home
+from forecaster.rain.days import DAY, ist_date, ist_now
 from forecaster.store.queries import named_queries
 from tests.office import Office
 from tests.servers import district_table, serve_imd, serve_mail

@@ -4,12 +4,12 @@ from datetime import datetime
 
 import numpy as np
 
-from forecaster.domain.days import IST
-from forecaster.domain.grids import COARSE, regional_field
-from forecaster.domain.readings import GridReadings
-from forecaster.domain.shares import district_means
-from forecaster.domain.sources import Source
-from forecaster.sources.simulator import simulate
+from forecaster.geography.grids import COARSE, regional_field
+from forecaster.geography.shares import district_means
+from forecaster.intake.simulator import simulate
+from forecaster.rain.days import IST
+from forecaster.rain.readings import GridReadings
+from forecaster.rain.sources import Source
 from forecaster.store.readings import add_grid, changing_readings
 
 NOW = datetime(2026, 8, 1, 10, 0, tzinfo=IST)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.cli.terminal import date_option, home_of, mail_password, warn, with_progress
-from forecaster.domain.days import ist_date, ist_now
-from forecaster.domain.words import counted
 from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.home import Home
+from forecaster.rain.days import ist_date, ist_now
+from forecaster.words import counted
 
 if TYPE_CHECKING:
-    from forecaster.domain.issues import Issue
-    from forecaster.pipeline import Desk, RunResult
+    from forecaster.daily.pipeline import Desk, RunResult
+    from forecaster.rain.issues import Issue
 
 commands = typer.Typer()
 
@@ -24,8 +24,8 @@ commands = typer.Typer()
 @commands.command()
 def demo() -> None:
     """Run a whole day offline on simulated readings, with ./demo as its home."""
-    from forecaster import pipeline
-    from forecaster.jobs.demo import demo_date, prepare_demo
+    from forecaster.daily import pipeline
+    from forecaster.daily.demo import demo_date, prepare_demo
 
     home, issue_date = Home(Path("demo").absolute()), demo_date(ist_date(ist_now()))
     prepare_demo(home, issue_date)
@@ -51,7 +51,7 @@ def run(
     ] = False,
 ) -> None:
     """Pull readings, forecast, write the reports and mail them."""
-    from forecaster import pipeline
+    from forecaster.daily import pipeline
 
     home = home_of(context)
     options = pipeline.RunOptions(issue_date, offline, not no_mail, reissue, when_due)
@@ -63,7 +63,7 @@ def report(
     context: typer.Context, issue_date: Annotated[date, date_option("--date", "The issue date.")]
 ) -> None:
     """Render a day's reports again from what is stored."""
-    from forecaster.jobs.reporting import publish_reports
+    from forecaster.report.documents.daily import publish_reports
     from forecaster.store.issues import stored_issue
     from forecaster.store.warehouse import open_warehouse
 
@@ -78,7 +78,7 @@ def report(
 @commands.command()
 def schedule(context: typer.Context) -> None:
     """Stay running, and start `run --when-due` at the set time and every half hour."""
-    from forecaster.schedule import serve
+    from forecaster.daily.scheduler import serve
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S%z")
     logging.getLogger("forecaster").setLevel(logging.INFO)
@@ -87,7 +87,7 @@ def schedule(context: typer.Context) -> None:
 
 def _desk(home: Home, *, is_unattended: bool = False) -> "Desk":
     from forecaster.config import load_config, salvage_config
-    from forecaster.pipeline import Desk, report_failure
+    from forecaster.daily.pipeline import Desk, report_failure
 
     try:
         return Desk(home, load_config(home.config_file), ist_now, mail_password(), with_progress)
@@ -120,7 +120,7 @@ def _tell(home: Home, result: "RunResult") -> None:
 
 
 def _tell_issue(home: Home, issue: "Issue") -> None:
-    from forecaster.report.folders import day_folder
+    from forecaster.report.documents.folders import day_folder
 
     revision = f", revision {issue.revision}" * (issue.revision > 1)
     print(

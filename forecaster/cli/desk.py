@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.cli.terminal import complain, date_option, home_of, warn, with_progress
-from forecaster.domain.days import ist_date, ist_now
-from forecaster.domain.words import counted
 from forecaster.errors import ExitStatus, ForecasterError, UsageError
+from forecaster.rain.days import ist_date, ist_now
+from forecaster.words import counted
 
 if TYPE_CHECKING:
-    from forecaster.jobs.status import Status
+    from forecaster.daily.status import Status
 
 commands = typer.Typer()
 
@@ -40,7 +40,7 @@ def fetch(
 ) -> None:
     """Pull readings from the live sources. It resumes where it stopped."""
     from forecaster.config import load_config
-    from forecaster.jobs import fetch_plan, fetching
+    from forecaster.intake.feeds import fetch_plan, fetching
 
     home, now = home_of(context), ist_now()
     sources = load_config(home.config_file).sources
@@ -74,7 +74,7 @@ def status(
 ) -> None:
     """Show how the desk stands. Exits 1 if the forecast is overdue, 3 if it needs attention."""
     from forecaster.config import load_config
-    from forecaster.jobs.status import Health, read_status
+    from forecaster.daily.status import Health, read_status
 
     home = home_of(context)
     found = read_status(home, load_config(home.config_file), now=ist_now())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.cli.terminal import date_option, home_of, print_table, warn
-from forecaster.domain.days import MAX_DELAY_DAYS, USUAL_DELAY_DAYS, ist_now
+from forecaster.rain.days import MAX_DELAY_DAYS, USUAL_DELAY_DAYS, ist_now
 
 if TYPE_CHECKING:
     from forecaster.verification.scorecard import AmountScores, Evaluation, Scorecard
@@ -44,9 +44,9 @@ def backtest(
 ) -> None:
     """Hindcast past days, and print, store and draw the scores."""
     from forecaster.config import load_config
-    from forecaster.jobs.backtesting import Backtest, run_backtest
-    from forecaster.report.evaluation import write_evaluation
+    from forecaster.report.documents.evaluation import write_evaluation
     from forecaster.store.warehouse import open_warehouse
+    from forecaster.verification.backtesting import Backtest, run_backtest
 
     home = home_of(context)
     config = load_config(home.config_file)

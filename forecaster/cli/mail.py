@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.cli.terminal import date_option, home_of, mail_password
-from forecaster.domain.days import ist_date, ist_now
-from forecaster.domain.words import counted
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
+from forecaster.rain.days import ist_date, ist_now
+from forecaster.words import counted
 
 if TYPE_CHECKING:
     from forecaster.config import Config, Mail
@@ -27,7 +27,7 @@ def test(
 ) -> None:
     """Send one short message, to try the settings."""
     from forecaster.config import plain_address
-    from forecaster.jobs.mailing import send_test
+    from forecaster.mail.mailing import send_test
 
     _, settings = _settings(home_of(context))
     try:
@@ -47,7 +47,7 @@ def preview(
     ] = None,
 ) -> None:
     """Write a day's messages as .eml files instead of sending them."""
-    from forecaster.jobs.mailing import write_messages
+    from forecaster.mail.mailing import write_messages
 
     home, now = home_of(context), ist_now()
     config, settings = _settings(home)

@@ -116,7 +116,7 @@ def _print(answer: "Answer", form: Format) -> None:
 
 
 def _district_name(text: str | None) -> str | None:
-    from forecaster.domain.districts import known_district
+    from forecaster.geography.districts import known_district
 
     try:
         return known_district(text).name if text else None

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from forecaster.cli.terminal import complain, date_option, home_of, warn, with_progress
-from forecaster.domain.days import ist_now
-from forecaster.domain.table_options import DateOrder, Interval, Places, Role, TableOptions, Unit
 from forecaster.errors import ForecasterError, UsageError
-from forecaster.jobs.import_summary import ImportSummary
+from forecaster.intake.import_summary import ImportSummary
+from forecaster.intake.options import DateOrder, Interval, Places, Role, TableOptions, Unit
+from forecaster.rain.days import ist_now
 
 MAX_LINES = 20
 
@@ -57,8 +57,8 @@ def import_(
     ] = None,
 ) -> None:
     """Load files, folders or zip archives of readings: IMD's grids and offices' tables."""
-    from forecaster.jobs.importing import import_files, trial_warehouse
-    from forecaster.sources.input_files import find_files
+    from forecaster.intake.importing import import_files, trial_warehouse
+    from forecaster.intake.input_files import find_files
     from forecaster.store.warehouse import open_warehouse
 
     options = TableOptions(
@@ -89,7 +89,7 @@ def withdraw(
     file: Annotated[str, typer.Argument(help="Its name, or its import_id in the view imports.")],
 ) -> None:
     """Stop a wrong file's readings from counting. Issued forecasts do not change."""
-    from forecaster.jobs.withdrawing import describe_import, find_import
+    from forecaster.intake.withdrawing import describe_import, find_import
     from forecaster.store import withdrawal
     from forecaster.store.warehouse import open_warehouse
 
@@ -102,7 +102,7 @@ def withdraw(
 
 
 def _known_district(name: str) -> str:
-    from forecaster.domain.places import nearest_name, stated_district
+    from forecaster.geography.places import nearest_name, stated_district
 
     if district := stated_district(name):
         return district

@@ -11,10 +11,10 @@ import typer
 
 from forecaster.cli.evaluation import Level
 from forecaster.cli.terminal import home_of, print_table, warn
-from forecaster.domain.days import ist_date, ist_now
+from forecaster.rain.days import ist_date, ist_now
 
 if TYPE_CHECKING:
-    from forecaster.jobs.retraining import Progress, Retrained
+    from forecaster.verification.retraining import Progress, Retrained
 
 commands = typer.Typer()
 versions = typer.Typer()
@@ -36,7 +36,7 @@ def train(
     ] = 1.0,
 ) -> None:
     """Train a new version on the stored history, and compare it with the one in use."""
-    from forecaster.jobs.retraining import Request, retrain
+    from forecaster.verification.retraining import Request, retrain
 
     request = Request(model, level.value, seed, effort)
     with _tensorflow_settings(), _progress(f"Training {model}") as progress:

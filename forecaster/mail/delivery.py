@@ -9,9 +9,9 @@ from dataclasses import replace
 from email.message import EmailMessage
 
 from forecaster.config import Mail
-from forecaster.domain.days import Clock, ist_date
 from forecaster.home import Home
 from forecaster.mail.transport import RefusalError, ServerError, UnconfirmedError, send
+from forecaster.rain.days import Clock, ist_date
 from forecaster.store.ledger import Delivery, DeliveryState, record_delivery
 
 

@@ -5,14 +5,15 @@ from datetime import datetime
 from email.message import EmailMessage
 
 from forecaster.config import Mail
-from forecaster.domain.districts import STATE
-from forecaster.domain.words import listed
+from forecaster.geography.districts import STATE
 from forecaster.home import Home
 from forecaster.mail.envelope import new_message
-from forecaster.report import formats, wording
-from forecaster.report.day import DayReport, DistrictReport
-from forecaster.report.folders import STATE_PAGE, day_folder
-from forecaster.report.pages import Templates
+from forecaster.report import formats
+from forecaster.report.documents.folders import STATE_PAGE, day_folder
+from forecaster.report.documents.pages import Templates
+from forecaster.report.summaries import wording
+from forecaster.report.summaries.day import DayReport, DistrictReport
+from forecaster.words import listed
 
 
 def forecast_message(

@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.domain.districts import district_names
-from forecaster.domain.grids import Rain
-from forecaster.domain.history import History, Place
-from forecaster.domain.normals import Dates, calendar_day, normal_curves
+from forecaster.geography.districts import district_names
+from forecaster.geography.grids import Rain
 from forecaster.model.distribution import BANDS, Floats, band_of
 from forecaster.model.versions import SHIPPED_FOLDER
+from forecaster.rain.history import History, Place
+from forecaster.rain.normals import Dates, calendar_day, normal_curves
 
 CLIMATOLOGY_FILE = "climatology.npz"
 NORMAL_YEARS = range(1957, 2007)

@@ -6,8 +6,8 @@ Every figure comes from the one distribution, so none can contradict another.
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.domain.classes import EVENT_MM
-from forecaster.domain.grids import Rain
+from forecaster.geography.grids import Rain
+from forecaster.rain.classes import EVENT_MM
 
 Floats = NDArray[np.float32]
 Figures = dict[str, NDArray[np.float64]]

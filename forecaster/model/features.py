@@ -10,12 +10,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from forecaster.domain.days import LEAD_DAYS, MAX_DELAY_DAYS
-from forecaster.domain.grids import COARSE, Rain, field_cells
-from forecaster.domain.history import History
-from forecaster.domain.normals import Dates, calendar_day
+from forecaster.geography.grids import COARSE, Rain, field_cells
 from forecaster.model.climatology import CALENDAR_DAYS, coarse_rain_mm, usual_rain, year_of
 from forecaster.model.distribution import Floats
+from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS
+from forecaster.rain.history import History
+from forecaster.rain.normals import Dates, calendar_day
 
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]

@@ -7,14 +7,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.classes import EVENT_MM, intensity_of
-from forecaster.domain.days import LEAD_DAYS, MAX_DELAY_DAYS
-from forecaster.domain.history import History
-from forecaster.domain.normals import Dates, calendar_day
 from forecaster.model.catalogue import REGIONAL, Model
 from forecaster.model.climatology import fine_scale, usual_rain, year_of
 from forecaster.model.distribution import QUANTILES, Figures, Floats, expected_mm, spread_figures
 from forecaster.model.features import SCALE_POWER, WINDOW_DAYS, Index, Mask, record_of
+from forecaster.rain.classes import EVENT_MM, intensity_of
+from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS
+from forecaster.rain.history import History
+from forecaster.rain.normals import Dates, calendar_day
 
 HISTORY_DAYS = WINDOW_DAYS + MAX_DELAY_DAYS
 WITH_DISTRIBUTION = (REGIONAL, "climatology")

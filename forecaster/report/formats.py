@@ -2,10 +2,10 @@
 
 from datetime import date
 
-from forecaster.domain.classes import Intensity, intensity_of
-from forecaster.domain.days import window
-from forecaster.domain.sources import SOURCE_NAMES, Source
-from forecaster.domain.words import counted
+from forecaster.rain.classes import Intensity, intensity_of
+from forecaster.rain.days import window
+from forecaster.rain.sources import SOURCE_NAMES, Source
+from forecaster.words import counted
 
 MISSING = "–"
 # A larger departure says only that the normal is small.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Literal
 
-from forecaster.domain.sources import Source
+from forecaster.rain.sources import Source
 from forecaster.store.connection import Database, scalar, timestamp
 
 BatchKind = Literal["file", "fetch", "check", "withdrawal", "gauges", "forecasts"]

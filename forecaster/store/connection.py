@@ -8,8 +8,8 @@ from typing import Any
 
 import duckdb
 
-from forecaster.domain.days import IST
 from forecaster.errors import ForecasterError
+from forecaster.rain.days import IST
 
 Database = duckdb.DuckDBPyConnection
 

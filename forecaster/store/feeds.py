@@ -6,10 +6,10 @@ from datetime import date, datetime
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.classes import RAINY_MM
-from forecaster.domain.grids import field_cells
-from forecaster.domain.readings import Finding, GridReadings
-from forecaster.domain.sources import SOURCE_NAMES, Source
+from forecaster.geography.grids import field_cells
+from forecaster.rain.classes import RAINY_MM
+from forecaster.rain.readings import Finding, GridReadings
+from forecaster.rain.sources import SOURCE_NAMES, Source
 from forecaster.store.batches import add_batch, withdraw_batch
 from forecaster.store.connection import Database, scalar
 from forecaster.store.field import add_field

@@ -6,9 +6,9 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.grids import Rain, field_cells
-from forecaster.domain.normals import Dates
-from forecaster.domain.sources import Source
+from forecaster.geography.grids import Rain, field_cells
+from forecaster.rain.normals import Dates
+from forecaster.rain.sources import Source
 from forecaster.store.connection import Database
 
 PACKED = np.dtype("<i2")

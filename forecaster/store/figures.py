@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecaster.domain.districts import district_names
-from forecaster.domain.normals import Dates, daily_normals
-from forecaster.domain.sources import GAUGE_SOURCES, Source
+from forecaster.geography.districts import district_names
+from forecaster.rain.normals import Dates, daily_normals
+from forecaster.rain.sources import GAUGE_SOURCES, Source
 from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
 

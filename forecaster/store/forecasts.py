@@ -4,8 +4,8 @@ from datetime import date
 
 import pandas as pd
 
-from forecaster.domain.days import LEAD_DAYS
-from forecaster.domain.issues import Issue
+from forecaster.rain.days import LEAD_DAYS
+from forecaster.rain.issues import Issue
 from forecaster.store.batches import LATEST, STANDING, revise
 from forecaster.store.connection import Database
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from forecaster.domain.sources import Source
+from forecaster.rain.sources import Source
 from forecaster.store.connection import Database, scalar
 
 

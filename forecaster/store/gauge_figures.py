@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecaster.domain.days import DAY
-from forecaster.domain.gauge_means import active_gauges, gauge_district_means, gauge_field
-from forecaster.domain.gauges import Quality, Site
-from forecaster.domain.grids import Rain
-from forecaster.domain.normals import Dates
-from forecaster.domain.sources import Source
-from forecaster.sources.gauge_quality import MEMORY_DAYS, flag_gauges
+from forecaster.geography.grids import Rain
+from forecaster.quality.gauge_checks import MEMORY_DAYS, flag_gauges
+from forecaster.quality.gauge_means import active_gauges, gauge_district_means, gauge_field
+from forecaster.rain.days import DAY
+from forecaster.rain.gauges import Quality, Site
+from forecaster.rain.normals import Dates
+from forecaster.rain.sources import Source
 from forecaster.store.batches import LATEST, add_batch, revise
 from forecaster.store.connection import Database, scalar
 from forecaster.store.field import add_field, read_field

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from forecaster.domain.gauges import KnownSite, Site
+from forecaster.rain.gauges import KnownSite, Site
 from forecaster.store.connection import Database
 
 

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.history import History, Place, district_places
+from forecaster.rain.history import History, Place, district_places
 from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database
 from forecaster.store.history import read_history

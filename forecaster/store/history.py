@@ -5,10 +5,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.districts import district_names
-from forecaster.domain.history import History, district_places
-from forecaster.domain.shares import spread_over_field
-from forecaster.domain.sources import GRIDLESS_SOURCES, Source
+from forecaster.geography.districts import district_names
+from forecaster.geography.shares import spread_over_field
+from forecaster.rain.history import History, district_places
+from forecaster.rain.sources import GRIDLESS_SOURCES, Source
 from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database
 from forecaster.store.field import read_field

@@ -3,9 +3,9 @@
 from dataclasses import astuple, replace
 from datetime import date
 
-from forecaster.domain.days import IST
-from forecaster.domain.issues import Issue, Kind
 from forecaster.errors import ForecasterError
+from forecaster.rain.days import IST
+from forecaster.rain.issues import Issue, Kind
 from forecaster.store.connection import Database, timestamp
 
 

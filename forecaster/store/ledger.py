@@ -11,8 +11,8 @@ from enum import StrEnum
 
 from filelock import FileLock
 
-from forecaster.domain.days import IST
 from forecaster.home import Home
+from forecaster.rain.days import IST
 from forecaster.store.connection import Database, connect, timestamp
 from forecaster.store.migrations import migrate
 

@@ -7,8 +7,8 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.sources import Source
-from forecaster.sources.tables.readings import TableReadings
+from forecaster.intake.tables.readings import TableReadings
+from forecaster.rain.sources import Source
 from forecaster.store.batches import add_batch, newest_batch
 from forecaster.store.connection import Database
 from forecaster.store.gauge_figures import settle_gauges

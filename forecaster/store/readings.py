@@ -7,9 +7,9 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.readings import Finding, GridReadings
-from forecaster.domain.sources import Source
 from forecaster.errors import ForecasterError
+from forecaster.rain.readings import Finding, GridReadings
+from forecaster.rain.sources import Source
 from forecaster.store.batches import BatchKind, add_batch, newest_batch
 from forecaster.store.connection import Database, scalar, transaction
 from forecaster.store.field import add_field

@@ -10,9 +10,9 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock, Timeout
 
-from forecaster.domain.districts import districts
 from forecaster.errors import ForecasterError
 from forecaster.files import replacing
+from forecaster.geography.districts import districts
 from forecaster.home import Home
 from forecaster.store.connection import Database, connect
 from forecaster.store.migrations import known_version, migrate, sql_files
@@ -130,7 +130,7 @@ def _publish(home: Home) -> None:
 
 def _describe(db: Database) -> None:
     """Renew what follows from the release alone: the district table and the views."""
-    from forecaster.domain.shares import district_areas_km2
+    from forecaster.geography.shares import district_areas_km2
 
     db.execute("DELETE FROM internal.districts")
     db.executemany(

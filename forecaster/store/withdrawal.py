@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from forecaster.domain.sources import Source
+from forecaster.rain.sources import Source
 from forecaster.store.batches import withdraw_batch
 from forecaster.store.connection import Database
 from forecaster.store.gauge_figures import settle_gauges

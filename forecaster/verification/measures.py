@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from forecaster.domain.classes import ROUNDING_MM
+from forecaster.rain.classes import ROUNDING_MM
 
 Values = NDArray[np.floating[Any]]
 

@@ -6,11 +6,11 @@ from datetime import date
 
 import numpy as np
 
-from forecaster.domain.classes import EVENT_MM
-from forecaster.domain.days import MONSOON_MONTHS
-from forecaster.domain.grids import Rain
-from forecaster.domain.history import Place
-from forecaster.domain.normals import Dates, month_of
+from forecaster.geography.grids import Rain
+from forecaster.rain.classes import EVENT_MM
+from forecaster.rain.days import MONSOON_MONTHS
+from forecaster.rain.history import Place
+from forecaster.rain.normals import Dates, month_of
 from forecaster.verification import measures
 from forecaster.verification.measures import Contingency, Errors, ReliabilityBin
 

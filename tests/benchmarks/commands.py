@@ -15,10 +15,10 @@ from statistics import median
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.days import DAY, date_range
-from forecaster.domain.districts import district_names
-from forecaster.domain.grids import COARSE
-from forecaster.domain.shares import shares
+from forecaster.geography.districts import district_names
+from forecaster.geography.grids import COARSE
+from forecaster.geography.shares import shares
+from forecaster.rain.days import DAY, date_range
 from tests.benchmarks.soak import read_record
 from tests.benchmarks.timing import cost_of
 from tests.office import at

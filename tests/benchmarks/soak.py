@@ -17,11 +17,11 @@ from pathlib import Path
 import netCDF4
 import numpy as np
 
-from forecaster.domain.days import DAY, date_range
-from forecaster.domain.districts import district_names
-from forecaster.domain.grids import COARSE, FINE
-from forecaster.domain.shares import district_means
+from forecaster.geography.districts import district_names
+from forecaster.geography.grids import COARSE, FINE
+from forecaster.geography.shares import district_means
 from forecaster.home import Home
+from forecaster.rain.days import DAY, date_range
 from tests import servers
 from tests.office import Office, at
 from tests.weather import grid_bytes

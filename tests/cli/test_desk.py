@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from forecaster.domain.days import DAY
-from forecaster.domain.grids import FINE
-from forecaster.sources.simulator import simulate
+from forecaster.geography.grids import FINE
+from forecaster.intake.simulator import simulate
+from forecaster.rain.days import DAY
 from tests.office import TODAY, Office, at
 from tests.servers import status
 from tests.weather import grid_bytes

@@ -4,9 +4,9 @@ from datetime import date
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.sources import input_files
-from forecaster.sources.input_files import find_files
-from forecaster.sources.simulator import simulate
+from forecaster.intake import input_files
+from forecaster.intake.input_files import find_files
+from forecaster.intake.simulator import simulate
 from forecaster.store.warehouse import open_snapshot
 from tests.offices import HEADER
 from tests.weather import grid_bytes

@@ -6,10 +6,10 @@ import duckdb
 import pandas as pd
 import pytest
 
-from forecaster.domain.days import DAY
 from forecaster.home import Home
-from forecaster.jobs.importing import import_files
-from forecaster.sources.input_files import find_files
+from forecaster.intake.importing import import_files
+from forecaster.intake.input_files import find_files
+from forecaster.rain.days import DAY
 from forecaster.store.queries import ask, named_queries
 from forecaster.store.warehouse import open_warehouse
 from tests.office import TODAY, Office, at

@@ -7,9 +7,9 @@ import trustme
 from aiosmtpd.smtp import AuthResult
 
 from forecaster.config import Mail
-from forecaster.domain.days import DAY
 from forecaster.mail.delivery import deliver
 from forecaster.mail.envelope import new_message
+from forecaster.rain.days import DAY
 from forecaster.store.ledger import forget_undelivered, read_deliveries
 from tests.office import TODAY
 from tests.servers import free_port, serve_mail

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from forecaster.domain.grids import COARSE, regional_field
-from forecaster.domain.history import History, district_places
-from forecaster.domain.shares import district_means
-from forecaster.sources.simulator import simulate
+from forecaster.geography.grids import COARSE, regional_field
+from forecaster.geography.shares import district_means
+from forecaster.intake.simulator import simulate
+from forecaster.rain.history import History, district_places
 
 
 def simulated_history(first_date, last_date, *, seed=0):

@@ -4,8 +4,8 @@ from datetime import date
 import numpy as np
 import pytest
 
-from forecaster.domain.history import Place
 from forecaster.model.climatology import compute_climatology, shipped_climatology, usual_rain
+from forecaster.rain.history import Place
 from tests.model.histories import simulated_history
 
 HISTORY = simulated_history(date(2001, 1, 1), date(2008, 12, 31))

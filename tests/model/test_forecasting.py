@@ -12,13 +12,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from forecaster.domain.classes import EVENT_MM, intensity_of
-from forecaster.domain.days import DAY, date_range
-from forecaster.domain.grids import COARSE, field_cells
-from forecaster.domain.history import Place
-from forecaster.domain.normals import normal_curves
+from forecaster.geography.grids import COARSE, field_cells
 from forecaster.model.catalogue import DAILY_MODELS, NETWORKS, REGIONAL, load_model
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
+from forecaster.rain.classes import EVENT_MM, intensity_of
+from forecaster.rain.days import DAY, date_range
+from forecaster.rain.history import Place
+from forecaster.rain.normals import normal_curves
 from tests.model.histories import between, simulated_history, with_gaps
 
 HISTORY = simulated_history(date(2019, 1, 1), date(2020, 12, 31))

@@ -3,10 +3,10 @@ from datetime import date
 import numpy as np
 import pytest
 
-from forecaster.domain.history import History, district_places
 from forecaster.errors import ForecasterError
 from forecaster.model.climatology import year_of
 from forecaster.model.years import spans, split_years
+from forecaster.rain.history import History, district_places
 
 
 def history_of(first_date, last_date, *, without=()):

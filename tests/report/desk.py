@@ -7,15 +7,15 @@ from datetime import date, datetime, time
 import numpy as np
 import pandas as pd
 
-from forecaster.domain.classes import EVENT_MM, intensity_of
-from forecaster.domain.days import DAY, IST, LEAD_DAYS
-from forecaster.domain.districts import district_names
-from forecaster.domain.grids import field_cells
-from forecaster.domain.issues import Issue, Kind
-from forecaster.domain.readings import GridReadings
-from forecaster.domain.sources import Source
-from forecaster.jobs.importing import import_files
-from forecaster.sources.input_files import InputFile
+from forecaster.geography.districts import district_names
+from forecaster.geography.grids import field_cells
+from forecaster.intake.importing import import_files
+from forecaster.intake.input_files import InputFile
+from forecaster.rain.classes import EVENT_MM, intensity_of
+from forecaster.rain.days import DAY, IST, LEAD_DAYS
+from forecaster.rain.issues import Issue, Kind
+from forecaster.rain.readings import GridReadings
+from forecaster.rain.sources import Source
 from forecaster.store.batches import add_batch
 from forecaster.store.forecasts import add_issued, put_hindcasts
 from forecaster.store.issues import add_issue

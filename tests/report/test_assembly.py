@@ -3,12 +3,12 @@ from datetime import date
 import numpy as np
 import pytest
 
-from forecaster.domain.days import DAY
-from forecaster.domain.districts import district_names, districts
-from forecaster.domain.issues import Kind
-from forecaster.domain.shares import district_areas_km2
-from forecaster.report.assembly import assemble_report
-from forecaster.report.forecasts import OFFICIAL
+from forecaster.geography.districts import district_names, districts
+from forecaster.geography.shares import district_areas_km2
+from forecaster.rain.days import DAY
+from forecaster.rain.issues import Kind
+from forecaster.report.summaries.assembly import assemble_report
+from forecaster.report.summaries.forecasts import OFFICIAL
 from tests.report.desk import ISSUE_DATE, store_districts, store_gauges, store_issue
 
 YESTERDAY = ISSUE_DATE - DAY

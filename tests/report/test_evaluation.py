@@ -3,9 +3,9 @@ from datetime import date
 import numpy as np
 import pytest
 
-from forecaster.domain.classes import EVENT_MM
-from forecaster.domain.history import district_places
-from forecaster.report.evaluation import compare, write_evaluation
+from forecaster.rain.classes import EVENT_MM
+from forecaster.rain.history import district_places
+from forecaster.report.documents.evaluation import compare, write_evaluation
 from forecaster.verification.scorecard import Evaluation, Hindcasts, score
 from tests.report.pdfs import sheets_of, text_of
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shapely import Point, Polygon, make_valid, union_all
 
-from forecaster.domain.days import date_range
-from forecaster.domain.shares import district_areas_km2
-from forecaster.report.drawing import Axes, Figure, line, round_levels
-from forecaster.report.outlines import outlines
+from forecaster.geography.shares import district_areas_km2
+from forecaster.rain.days import date_range
+from forecaster.report.figures.drawing import Axes, Figure, line, round_levels
+from forecaster.report.figures.outlines import outlines
 
 
 def shapes():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.report import folders
+from forecaster.report.documents import folders
 
 DAY_NAME = "2026-07-23"
 

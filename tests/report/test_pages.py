@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from forecaster.domain.days import DAY
-from forecaster.domain.issues import Kind
-from forecaster.domain.sources import Source
 from forecaster.errors import ForecasterError
-from forecaster.report.assembly import assemble_report
-from forecaster.report.pages import Templates, daily_pages
-from forecaster.report.press import open_press
-from forecaster.report.spreadsheet import forecast_csv
+from forecaster.rain.days import DAY
+from forecaster.rain.issues import Kind
+from forecaster.rain.sources import Source
+from forecaster.report.documents.pages import Templates, daily_pages
+from forecaster.report.documents.press import open_press
+from forecaster.report.documents.spreadsheet import forecast_csv
+from forecaster.report.summaries.assembly import assemble_report
 from tests.report.desk import ISSUE_DATE, store_districts, store_gauges, store_issue
 from tests.report.pdfs import sheets_of, text_of
 

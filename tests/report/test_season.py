@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecaster.domain.days import DAY
-from forecaster.domain.districts import district_names, find_district
-from forecaster.domain.normals import calendar_day
-from forecaster.domain.sources import Source
+from forecaster.geography.districts import district_names, find_district
 from forecaster.model.climatology import shipped_climatology
-from forecaster.report.assembly import assemble_report
-from forecaster.report.readings import DrySpell, Series, dry_spell
-from forecaster.report.season import Doubt, period_of, season_of
+from forecaster.rain.days import DAY
+from forecaster.rain.normals import calendar_day
+from forecaster.rain.sources import Source
+from forecaster.report.summaries.assembly import assemble_report
+from forecaster.report.summaries.observed import DrySpell, Series, dry_spell
+from forecaster.report.summaries.season_so_far import Doubt, period_of, season_of
 from tests.report.desk import ISSUE_DATE, store_districts, store_issue
 
 MONSOON = period_of(date(2026, 6, 1))

@@ -3,11 +3,12 @@ from datetime import date
 
 import pytest
 
-from forecaster.domain.classes import intensity_of
-from forecaster.domain.issues import Kind
-from forecaster.report import formats, hindi, wording
-from forecaster.report.accuracy import Scores, Window
-from forecaster.report.forecasts import OFFICIAL, Forecast
+from forecaster.rain.classes import intensity_of
+from forecaster.rain.issues import Kind
+from forecaster.report import formats
+from forecaster.report.summaries import hindi, wording
+from forecaster.report.summaries.accuracy import Scores, Window
+from forecaster.report.summaries.forecasts import OFFICIAL, Forecast
 from forecaster.verification.measures import Errors
 
 

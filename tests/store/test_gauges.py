@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forecaster.domain.grids import COARSE, field_cells
-from forecaster.domain.sources import Source
+from forecaster.geography.grids import COARSE, field_cells
 from forecaster.home import Home
-from forecaster.jobs.withdrawing import find_import
+from forecaster.intake.withdrawing import find_import
+from forecaster.rain.sources import Source
 from forecaster.store import gauge_figures
 from forecaster.store.batches import newest_batch
 from forecaster.store.freshness import newest_by_source

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecaster.domain.sources import Source
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
+from forecaster.rain.sources import Source
 from forecaster.store.batches import newest_batch
 from forecaster.store.feeds import add_fetched_table
 from forecaster.store.history import read_figures, read_history

@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.domain.districts import district_names
-from forecaster.domain.grids import COARSE, Rain, field_cells
-from forecaster.domain.history import History, district_places
-from forecaster.domain.normals import month_of
-from forecaster.domain.shares import district_means, spread_over_field, touches_state
+from forecaster.geography.districts import district_names
+from forecaster.geography.grids import COARSE, Rain, field_cells
+from forecaster.geography.shares import district_means, spread_over_field, touches_state
 from forecaster.model.climatology import year_of
 from forecaster.model.features import (
     FIELD_DAYS,
@@ -28,6 +26,8 @@ from forecaster.model.features import (
     record_of,
     regional_inputs,
 )
+from forecaster.rain.history import History, district_places
+from forecaster.rain.normals import month_of
 
 Batch = tuple[Inputs, dict[str, Rain]]
 

@@ -9,11 +9,11 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from forecaster.domain.history import History
 from forecaster.errors import ForecasterError
 from forecaster.model.catalogue import REGIONAL
 from forecaster.model.features import record_of
 from forecaster.model.training import examples, paper, regional
+from forecaster.rain.history import History
 
 ROUNDS = 10
 PATIENCE_ROUNDS = 3

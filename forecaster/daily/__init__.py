@@ -1,0 +1,1 @@
+"""The daily run, its alerts, its status and the scheduler."""

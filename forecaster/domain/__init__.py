@@ -1,1 +1,0 @@
-"""Rain days, districts, grids and IMD's classes: the words that every stage shares."""

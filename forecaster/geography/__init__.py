@@ -1,0 +1,1 @@
+"""Grids, areas and their sets, the land that each covers, and place names."""

@@ -1,0 +1,86 @@
+"""IMD's two grids, and the regional field on the land cells of the coarser one."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.geography.tables import read_table
+
+# Rain in mm. NaN is missing, never dry.
+Rain = NDArray[np.float32]
+
+SOUTH_LATITUDE = 6.5
+WEST_LONGITUDE = 66.5
+# Coastal and border cells are mostly sea or abroad, so this is well under a half.
+MIN_FIELD_COVER = 0.2
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cell centres run south to north by row and west to east by column."""
+
+    step_degrees: float
+    rows: int
+    columns: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def latitudes(self) -> NDArray[np.float64]:
+        return SOUTH_LATITUDE + self.step_degrees * np.arange(self.rows, dtype=np.float64)
+
+    @property
+    def longitudes(self) -> NDArray[np.float64]:
+        return WEST_LONGITUDE + self.step_degrees * np.arange(self.columns, dtype=np.float64)
+
+    def cell_of(
+        self, latitude: NDArray[np.float64], longitude: NDArray[np.float64]
+    ) -> NDArray[np.intp]:
+        """The flat index of the cell that holds each point on the grid."""
+        row = np.floor((latitude - SOUTH_LATITUDE) / self.step_degrees + 0.5).astype(np.intp)
+        column = np.floor((longitude - WEST_LONGITUDE) / self.step_degrees + 0.5).astype(np.intp)
+        return row * self.columns + column
+
+
+COARSE = Grid(1.0, rows=33, columns=35)
+FINE = Grid(0.25, rows=129, columns=135)
+
+
+@cache
+def field_cells() -> NDArray[np.intp]:
+    """The flat index in the 1 degree grid of each of the regional field's 357 cells."""
+    return np.array(
+        [
+            int(run["row"]) * COARSE.columns + column
+            for run in read_table("field_cells.csv")
+            for column in range(int(run["first_column"]), int(run["last_column"]) + 1)
+        ]
+    )
+
+
+def regional_field(rain_mm: Rain, grid: Grid) -> Rain:
+    """Average (days, rows, columns) of either grid into (days, field cells)."""
+    if grid != COARSE:
+        by_row = _overlap(COARSE.latitudes, grid.latitudes, grid.step_degrees)
+        by_column = _overlap(COARSE.longitudes, grid.longitudes, grid.step_degrees).T
+        cover = by_row @ np.isfinite(rain_mm).astype(np.float32) @ by_column
+        total = by_row @ np.nan_to_num(rain_mm) @ by_column
+        rain_mm = mean_where_covered(total, cover, min_cover=MIN_FIELD_COVER)
+    return rain_mm.reshape(len(rain_mm), -1)[:, field_cells()]
+
+
+def mean_where_covered(total: Rain, cover: Rain, *, min_cover: float) -> Rain:
+    """A weighted total over the weight that was observed; missing if that is too little."""
+    mean: Rain = np.full_like(total, np.nan)
+    np.divide(total, cover, out=mean, where=cover >= min_cover)
+    return mean
+
+
+def _overlap(coarse: NDArray[np.float64], fine: NDArray[np.float64], step: float) -> Rain:
+    """The share of each 1 degree interval that each finer interval covers."""
+    distance = np.abs(coarse[:, None] - fine[None, :])
+    return np.clip((1 + step) / 2 - distance, 0, step).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The live sources, and the HTTP code that they share."""

@@ -1,0 +1,1 @@
+"""Gridded files of readings and of guidance."""

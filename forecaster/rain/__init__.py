@@ -1,0 +1,1 @@
+"""Rain days, IMD's classes, normals, and the readings that every stage shares."""

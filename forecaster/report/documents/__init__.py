@@ -1,0 +1,1 @@
+"""Pages, PDFs and spreadsheets, and the folders that hold them."""

@@ -1,0 +1,121 @@
+"""A backtest's scorecards as a page and a PDF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.files import replacing
+from forecaster.rain.history import Place
+from forecaster.rain.normals import month_of
+from forecaster.report import formats
+from forecaster.report.documents.folders import explaining_write_errors
+from forecaster.report.documents.pages import render_document
+from forecaster.report.figures.drawing import Axes, Figure, box, line
+from forecaster.report.summaries.observed import amounts
+from forecaster.verification.measures import ReliabilityBin
+from forecaster.verification.scorecard import REFERENCE_MODEL, Evaluation, Scorecard
+
+# The months of the paper's figure.
+FIRST_MONTH, LAST_MONTH = 5, 11
+# A share of fewer cases than this is too rough to draw.
+MIN_BIN_CASES = 10
+LEVELS_MM = (2, 10, 50, 100, 200, 400, 800)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The paper's figure: forecast against observed at one place, a panel for each model."""
+
+    place: Place
+    first_date: date
+    last_date: date
+    panels: Sequence[tuple[Scorecard, Figure]]
+
+
+def write_evaluation(evaluation: Evaluation, folder: Path, templates_folder: Path) -> Path:
+    """Write evaluation.html and evaluation.pdf, and return the path of the PDF."""
+    html, pdf = render_document(
+        "evaluation.html",
+        templates_folder,
+        evaluation=evaluation,
+        office="",
+        is_simulated=evaluation.is_simulated,
+        comparison=compare(evaluation),
+        reliability_chart=reliability_chart,
+        REFERENCE_MODEL=REFERENCE_MODEL,
+        MIN_BIN_CASES=MIN_BIN_CASES,
+    )
+    with explaining_write_errors(folder):
+        for name, content in {"evaluation.html": html.encode(), "evaluation.pdf": pdf}.items():
+            with replacing(folder / name) as path:
+                path.write_bytes(content)
+    return folder / "evaluation.pdf"
+
+
+def compare(evaluation: Evaluation) -> Comparison | None:
+    """At the shortest lead, where most rain fell; None if nothing was observed."""
+    is_read = np.asarray(np.isfinite(evaluation.observed_mm).any(axis=1))
+    if not is_read.any():
+        return None
+    days = _days_to_draw(evaluation, is_read)
+    place = int(np.nansum(evaluation.observed_mm[days], axis=0).argmax())
+    dates: list[date] = evaluation.dates[days].tolist()
+    observed_mm = amounts(evaluation.observed_mm[days, place])
+    lead_days = evaluation.scorecards[0].hindcasts.lead_days
+    cards = [
+        (each, each.hindcasts.forecast_mm[days, place])
+        for each in evaluation.scorecards
+        if each.hindcasts.lead_days == lead_days and each.hindcasts.model != "zero"
+    ]
+    peak_mm = np.nanmax([evaluation.observed_mm[days, place], *(mm for _, mm in cards)])
+    top_mm = max(float(peak_mm), 20)
+
+    def panel(forecast_mm: Sequence[float | None]) -> Figure:
+        figure = Figure("Forecast against observed rain", 690, 100)
+        axes = Axes(figure, dates[0], len(dates), top_mm, power=0.5)
+        axes.shade_missing(dates, observed_mm)
+        axes.rule(each for each in LEVELS_MM if top_mm / 40 < each <= top_mm)
+        figure.draw("bar", axes.bars(dates, observed_mm, width=0.9))
+        figure.draw("thin", axes.curve(dates, forecast_mm))
+        for day in dates:
+            if day.day == 1 or (day == dates[0] and day.day < 24):
+                axes.mark_date(day, formats.short_date(day))
+        return figure
+
+    panels = [(card, panel(amounts(forecast_mm))) for card, forecast_mm in cards]
+    return Comparison(evaluation.places[place], dates[0], dates[-1], panels)
+
+
+def reliability_chart(bins: Sequence[ReliabilityBin]) -> Figure:
+    """How often an event happened against the chance given. Honest chances lie on the diagonal."""
+    size = 190
+    figure = Figure("How often the event happened against the chance that was given", size, size)
+    figure.draw("ahead", [box(0, 0, size, size)])
+    figure.draw("normal", [line([(0, size), (size, 0)])])
+    for percent in (0, 50, 100):
+        figure.write(f"{percent}%", 0, size * (1 - percent / 100), anchor="end", look="level")
+        figure.write(f"{percent}%", size * percent / 100, size, look="date")
+    points = [
+        (size * each.said, size * (1 - each.happened))
+        for each in bins
+        if each.n >= MIN_BIN_CASES and each.said is not None and each.happened is not None
+    ]
+    figure.draw("main", [line(points)] if points else [])
+    figure.draw("dot", [line([point]) for point in points])
+    return figure
+
+
+def _days_to_draw(evaluation: Evaluation, is_read: NDArray[np.bool_]) -> slice:
+    """May to November of the last year with the most readings then; failing that, any months."""
+    months = month_of(evaluation.dates)
+    in_season = (months >= FIRST_MONTH) & (months <= LAST_MONTH)
+    if not (in_season & is_read).any():
+        in_season[:] = True
+    years = evaluation.dates.astype("datetime64[Y]")
+    best = max(np.unique(years)[::-1], key=lambda year: is_read[in_season & (years == year)].sum())
+    days = np.flatnonzero(in_season & (years == best))
+    return slice(days[0], days[-1] + 1)

@@ -1,0 +1,136 @@
+"""Filling the templates. A file of the same name in the home's templates folder comes first."""
+
+import base64
+import mimetypes
+import traceback
+from collections.abc import Iterator
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from forecaster.errors import ForecasterError
+from forecaster.geography.districts import STATE
+from forecaster.rain import classes
+from forecaster.report import formats
+from forecaster.report.documents.folders import STATE_PAGE
+from forecaster.report.documents.press import Page, open_press
+from forecaster.report.figures import charts, maps
+from forecaster.report.summaries import accuracy, wording
+from forecaster.report.summaries.day import DayReport
+from forecaster.report.summaries.forecasts import NOTABLE_CHANCE, OFFICIAL
+from forecaster.report.summaries.season_so_far import Doubt
+from forecaster.words import counted, listed
+
+FILTERS = (
+    formats.mm,
+    formats.rough_mm,
+    formats.chance,
+    formats.departure,
+    formats.score,
+    formats.short_date,
+    formats.weekday_date,
+    formats.full_date,
+    formats.rain_window,
+    counted,
+    listed,
+    formats.age,
+    formats.short_class,
+    formats.source_name,
+    formats.model_name,
+    wording.class_name,
+    wording.span,
+    wording.verdict,
+    maps.rain_look,
+)
+GLOBALS = {
+    "charts": charts,
+    "maps": maps,
+    "classes": classes,
+    "Doubt": Doubt,
+    "STATE": STATE,
+    "STATE_PAGE": STATE_PAGE,
+    "OFFICIAL": OFFICIAL,
+    "NOTABLE_CHANCE": NOTABLE_CHANCE,
+    "TREND_WINDOW_DAYS": accuracy.TREND_WINDOW_DAYS,
+}
+
+
+class Templates:
+    def __init__(self, overrides: Path) -> None:
+        self._overrides = overrides
+        self._folders = [overrides, Path(str(files("forecaster.templates")))]
+        ours = jinja2.FileSystemLoader(self._folders[1])
+        self._environment = jinja2.Environment(
+            # The prefix lets an override extend the template that it stands in for.
+            loader=jinja2.ChoiceLoader(
+                [
+                    jinja2.FileSystemLoader(self._folders, encoding="utf-8-sig"),
+                    jinja2.PrefixLoader({"default": ours}),
+                ]
+            ),
+            autoescape=jinja2.select_autoescape(disabled_extensions=["txt", "css"], default=True),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.filters |= {each.__name__: each for each in FILTERS}
+        self._environment.globals |= GLOBALS | {"asset": self._asset}
+
+    def text(self, template: str, /, **values: object) -> str:
+        """Fill a template. Values are escaped as HTML, except in .txt and .css templates."""
+        try:
+            return self._environment.get_template(template).render(values)
+        except Exception as error:
+            if not self._is_overridden:
+                raise
+            raise ForecasterError(
+                f"A template override failed, in {self._place_of(error)}: {error}. "
+                "Correct it (it must be saved as UTF-8), or remove it to use the standard one."
+            ) from error
+
+    def page(self, template: str, name: str, /, **values: object) -> Page:
+        """Fill a template that extends page.html."""
+        html = self.text(template, stylesheet=Markup(self._stylesheet), **values)
+        return Page(name, html, self._stylesheet)
+
+    @cached_property
+    def _stylesheet(self) -> str:
+        return self.text("paper.css") + "\n" + self.text("office.css")
+
+    @property
+    def _is_overridden(self) -> bool:
+        return self._overrides.is_dir() and not self._overrides.samefile(self._folders[1])
+
+    def _place_of(self, error: Exception) -> str:
+        """Jinja puts the lines of templates into the traceback."""
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [each for each in frames if Path(each.filename).is_relative_to(self._overrides)]
+        return (
+            f"{theirs[-1].filename}, line {theirs[-1].lineno}" if theirs else str(self._overrides)
+        )
+
+    def _asset(self, name: str) -> str:
+        """A file of the templates folder as an address that holds it, so a page needs no other."""
+        path = (self._overrides / name).resolve()
+        if not (path.is_relative_to(self._overrides.resolve()) and path.is_file()):
+            raise ValueError(f"asset {name!r} is not a file in {self._overrides}")
+        media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        return f"data:{media_type};base64,{base64.b64encode(path.read_bytes()).decode()}"
+
+
+def daily_pages(report: DayReport, templates: Templates) -> Iterator[Page]:
+    """The state's page comes first: it takes longest, so it must not be the last to start."""
+    yield templates.page("state.html", STATE_PAGE, report=report)
+    for each in report.districts:
+        yield templates.page("district.html", each.district.slug, report=report, place=each)
+
+
+def render_document(template: str, overrides: Path, /, **values: object) -> tuple[str, bytes]:
+    """One template that extends page.html, as HTML and as PDF."""
+    with open_press(max_workers=1) as press:
+        page = Templates(overrides).page(template, Path(template).stem, **values)
+        return page.html, press.submit(page).result()

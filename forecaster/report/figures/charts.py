@@ -1,0 +1,133 @@
+"""The charts of the daily reports."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from forecaster.rain.classes import INTENSITIES, RAINY_MM
+from forecaster.rain.days import DAY, date_range
+from forecaster.rain.issues import Kind
+from forecaster.report import formats
+from forecaster.report.figures.drawing import Axes, Figure, box, line, round_levels
+from forecaster.report.summaries.accuracy import TREND_DAYS, Trend
+from forecaster.report.summaries.day import RECENT_DAYS, DistrictReport
+from forecaster.report.summaries.forecasts import OFFICIAL, Forecast
+from forecaster.report.summaries.observed import Amounts
+from forecaster.report.summaries.season_so_far import Season
+from forecaster.verification.scorecard import REFERENCE_MODEL
+
+# Each forecast day is this many past days wide, which leaves room for its figures.
+FORECAST_SLOTS = 3
+LABELLED_PEAKS = 4
+
+
+def recent_chart(report: DistrictReport) -> Figure:
+    """Thirty days of rain against what was forecast, running on into the forecast.
+
+    The scale is a square root ruled at IMD's classes, so that a shower and a flood both show.
+    """
+    recent = report.recent
+    figure = Figure("Rain observed and forecast over the last 30 days and the next two", 630, 153)
+    dates = date_range(recent.first_date, recent.first_date + (RECENT_DAYS - 1) * DAY)
+    ahead_mm = [max(each.high_mm or 0, each.forecast_mm) for each in report.forecasts]
+    peak_mm = _peak(recent.observed_mm, *recent.forecast_mm.values(), ahead_mm)
+    slots = RECENT_DAYS + FORECAST_SLOTS * len(report.forecasts)
+    axes = Axes(figure, recent.first_date, slots, max(1.25 * peak_mm, 25), power=0.5)
+
+    left = RECENT_DAYS * axes.slot
+    figure.draw("ahead", [box(left, 0, figure.width - left, figure.height)])
+    _draw_observed(axes, dates, recent.observed_mm)
+    for kind, values_mm in recent.forecast_mm.items():
+        dots = [
+            line([(axes.x(day), axes.y(mm))])
+            for day, mm in zip(dates, values_mm, strict=True)
+            if mm is not None
+        ]
+        figure.draw("dot", dots)
+        figure.draw("hole", dots if kind == Kind.HINDCAST else [])
+    for index, forecast in enumerate(report.forecasts):
+        _draw_forecast(axes, forecast, left + (index + 0.5) * FORECAST_SLOTS * axes.slot)
+    for day in dates[-4::-7]:
+        axes.mark_date(day, formats.short_date(day))
+    return figure
+
+
+def season_chart(season: Season) -> Figure:
+    period = season.period
+    figure = Figure("The season's running total against normal and last year", 400, 177)
+    dates = date_range(period.first_date, period.last_date)
+    curves = {
+        "last-year": season.running_last_year_mm,
+        "normal": season.running_normal_mm,
+        "main": season.running_mm,
+    }
+    levels = round_levels(max(_peak(*curves.values()), 10))
+    axes = Axes(figure, period.first_date, len(dates), levels[-1])
+    axes.shade_missing(dates, season.running_mm)
+    axes.rule(levels)
+    for look, values_mm in curves.items():
+        figure.draw(look, axes.curve(dates, values_mm))
+    if (end_mm := season.running_mm[-1]) is not None:
+        figure.draw("end", [line([(axes.x(season.to_date), axes.y(end_mm))])])
+    _mark_months(axes, dates)
+    return figure
+
+
+def trend_chart(trend: Trend) -> Figure | None:
+    """None until there are enough days for a first point."""
+    if all(each is None for each in trend.rmse_mm[OFFICIAL]):
+        return None
+    figure = Figure("Rolling 30-day RMSE of the forecast and of climatology", 690, 130)
+    dates = date_range(trend.first_date, trend.first_date + (TREND_DAYS - 1) * DAY)
+    levels = round_levels(max(_peak(*trend.rmse_mm.values()), 1))
+    axes = Axes(figure, trend.first_date, TREND_DAYS, levels[-1])
+    days = list(zip(dates, trend.kinds, strict=True))
+    figure.draw("hindcast", axes.bands(day for day, kind in days if kind == Kind.HINDCAST))
+    axes.rule(levels)
+    for look, model in (("normal", REFERENCE_MODEL), ("main", OFFICIAL)):
+        # One kind at a time, so that no line joins hindcasts to issued forecasts.
+        for kind in Kind:
+            pairs = zip(trend.rmse_mm[model], trend.kinds, strict=True)
+            figure.draw(look, axes.curve(dates, [mm if of == kind else None for mm, of in pairs]))
+    _mark_months(axes, dates)
+    return figure
+
+
+def _draw_observed(axes: Axes, dates: Sequence[date], observed_mm: Amounts) -> None:
+    figure = axes.figure
+    axes.shade_missing(dates, observed_mm)
+    classes = [each for each in INTENSITIES if RAINY_MM <= each.from_mm < axes.top_mm]
+    axes.rule(each.from_mm for each in classes)
+    for each in classes:
+        figure.write(
+            formats.short_class(each), 0, axes.y(each.from_mm), anchor="start", look="band"
+        )
+    read = {day: mm for day, mm in zip(dates, observed_mm, strict=True) if mm is not None}
+    figure.draw("bar", axes.bars(dates, observed_mm, width=0.7))
+    labelled: list[date] = []
+    for day in sorted(read, key=read.__getitem__, reverse=True)[:LABELLED_PEAKS]:
+        if read[day] >= RAINY_MM and all(abs(day - other) > 2 * DAY for other in labelled):
+            labelled.append(day)
+            figure.write(formats.rough_mm(read[day]), axes.x(day), axes.y(read[day]), look="above")
+
+
+def _draw_forecast(axes: Axes, forecast: Forecast, x: float) -> None:
+    figure = axes.figure
+    if forecast.low_mm is not None and forecast.high_mm is not None:
+        top, bottom = axes.y(forecast.high_mm), axes.y(forecast.low_mm)
+        figure.draw("range", [box(x - 0.6 * axes.slot, top, 1.2 * axes.slot, bottom - top)])
+    figure.draw("end", [line([(x, axes.y(forecast.forecast_mm))])])
+    text = formats.rough_mm(forecast.forecast_mm)
+    figure.write(text, x, axes.y(forecast.forecast_mm) - 4, look="above strong")
+    figure.write(
+        formats.short_date(forecast.target_date), x, figure.height, look="date strong next"
+    )
+
+
+def _mark_months(axes: Axes, dates: Sequence[date]) -> None:
+    for day in dates[:-2]:
+        if day.day == 1:
+            axes.mark_date(day, formats.short_date(day))
+
+
+def _peak(*series_mm: Sequence[float | None]) -> float:
+    return max((mm for values_mm in series_mm for mm in values_mm if mm is not None), default=0)

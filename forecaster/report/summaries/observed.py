@@ -1,0 +1,155 @@
+"""What fell, as the warehouse knew it on the day: one series for each district or region."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from forecaster.geography.districts import district_names
+from forecaster.geography.grids import Rain
+from forecaster.geography.shares import region_mean
+from forecaster.model.climatology import fine_scale
+from forecaster.rain.classes import HEAVY_MM, RAINY_MM, Intensity, intensity_of
+from forecaster.rain.days import DAY, MAX_DELAY_DAYS
+from forecaster.rain.history import district_places
+from forecaster.rain.normals import daily_normals
+from forecaster.rain.sources import Source
+from forecaster.verification.measures import reached
+
+Amounts = tuple[float | None, ...]
+
+
+@dataclass(frozen=True)
+class Series:
+    """Consecutive rain days at one place. NaN is missing."""
+
+    first_date: date
+    rain_mm: Rain
+    normal_mm: Rain
+    usual_mm: Rain
+    """The normal as each day's source would read it, which differs where the source is biased."""
+
+    def between(self, first_date: date, last_date: date) -> "Series":
+        days = slice((first_date - self.first_date).days, (last_date - self.first_date).days + 1)
+        return Series(first_date, self.rain_mm[days], self.normal_mm[days], self.usual_mm[days])
+
+    @property
+    def newest_date(self) -> date | None:
+        read = np.flatnonzero(np.isfinite(self.rain_mm))
+        return self.first_date + int(read[-1]) * DAY if read.size else None
+
+    def on(self, rain_date: date) -> float | None:
+        return amounts(self.between(rain_date, rain_date).rain_mm)[0]
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Arrays are (days, districts)."""
+
+    first_date: date
+    rain_mm: Rain
+    normal_mm: Rain
+    usual_mm: Rain
+    source: NDArray[np.object_]
+
+    def of_district(self, index: int) -> Series:
+        arrays = (self.rain_mm, self.normal_mm, self.usual_mm)
+        return Series(self.first_date, *(each[:, index] for each in arrays))
+
+    def of_region(self, members: NDArray[np.bool_]) -> Series:
+        """Area means. A day's normal is that of the districts which were read on it."""
+        rain_mm = region_mean(self.rain_mm, members)
+        is_counted = np.isfinite(self.rain_mm) | np.isnan(rain_mm)[:, None]
+        normals = (np.where(is_counted, each, np.nan) for each in (self.normal_mm, self.usual_mm))
+        return Series(self.first_date, rain_mm, *(region_mean(each, members) for each in normals))
+
+
+@dataclass(frozen=True)
+class Reading:
+    rain_date: date
+    rain_mm: float
+    source: Source
+    age_days: int
+
+    @property
+    def intensity(self) -> Intensity:
+        return intensity_of(self.rain_mm)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.age_days > MAX_DELAY_DAYS
+
+    @property
+    def is_recent_downpour(self) -> bool:
+        """On ground this wet, even a modest forecast matters."""
+        return self.intensity.from_mm >= HEAVY_MM and not self.is_stale
+
+
+@dataclass(frozen=True)
+class Total:
+    days: int
+    missing_days: int
+    rain_mm: float | None
+    """Of the days with readings; None if there are none."""
+
+
+@dataclass(frozen=True)
+class DrySpell:
+    """The days from the last rainy one, or from the first reading if none was, to the newest."""
+
+    days: int
+    missing_days: int
+    last_rainy_date: date | None
+
+
+def arrange_readings(figures: pd.DataFrame, first_date: date, last_date: date) -> Readings:
+    """Spread the rows of `read_figures` over every day of the span."""
+    dates = np.arange(np.datetime64(first_date), np.datetime64(last_date + DAY))
+    normal_mm = daily_normals(dates)
+    rain_mm = np.full_like(normal_mm, np.nan)
+    source = np.full(normal_mm.shape, None, object)
+    at = positions(figures, "rain_date", first_date)
+    rain_mm[at], normal_mm[at] = figures["rain_mm"], figures["normal_mm"]
+    source[at] = figures["source"].where(figures["rain_mm"].notna(), None)
+    is_coarse = source == Source.COARSE_GRID.value
+    usual_mm = np.where(is_coarse, normal_mm / fine_scale(district_places()), normal_mm)
+    return Readings(first_date, rain_mm, normal_mm, usual_mm, source)
+
+
+def positions(
+    rows: pd.DataFrame, date_column: str, first_date: date
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each row belongs in a (days, districts) array."""
+    days = rows[date_column].to_numpy("datetime64[D]") - np.datetime64(first_date)
+    return days.astype(np.intp), pd.Index(district_names()).get_indexer(pd.Index(rows["district"]))
+
+
+def amounts(rain_mm: Rain) -> Amounts:
+    """Plain numbers, rid of the noise of 32 bits, and None where missing."""
+    return tuple(None if each != each else round(each, 3) for each in rain_mm.tolist())
+
+
+def newest_reading(readings: Readings, district: int, issue_date: date) -> Reading | None:
+    series = readings.of_district(district)
+    if (rain_date := series.newest_date) is None or (rain_mm := series.on(rain_date)) is None:
+        return None
+    source = Source(readings.source[(rain_date - readings.first_date).days, district])
+    return Reading(rain_date, rain_mm, source, (issue_date - rain_date).days)
+
+
+def total(series: Series) -> Total:
+    days, missing_days = len(series.rain_mm), int(np.isnan(series.rain_mm).sum())
+    rain_mm = round(float(np.nansum(series.rain_mm, dtype=np.float64)), 3)
+    return Total(days, missing_days, rain_mm if missing_days < days else None)
+
+
+def dry_spell(series: Series) -> DrySpell | None:
+    read = np.flatnonzero(np.isfinite(series.rain_mm))
+    if not read.size:
+        return None
+    rainy = np.flatnonzero(reached(series.rain_mm, RAINY_MM) == 1)
+    since = series.rain_mm[rainy[-1] + 1 if rainy.size else read[0] : read[-1] + 1]
+    last_rainy_date = series.first_date + int(rainy[-1]) * DAY if rainy.size else None
+    return DrySpell(len(since), int(np.isnan(since).sum()), last_rainy_date)

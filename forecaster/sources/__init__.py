@@ -1,1 +1,0 @@
-"""Readers that turn files and feeds into checked readings."""

@@ -1,0 +1,95 @@
+from datetime import date
+
+import pytest
+
+from forecaster.errors import ForecasterError
+from forecaster.rain.days import DAY
+from forecaster.store.warehouse import open_warehouse
+from forecaster.verification import backtesting
+from forecaster.verification.backtesting import Backtest, run_backtest
+from tests.office import TODAY, Office
+from tests.weather import NOW
+
+FIRST, LAST = TODAY - 15 * DAY, TODAY - DAY
+
+
+def backtest(office, *models, span=(FIRST, LAST), delay_days=1, **options):
+    with open_warehouse(office.home) as db:
+        request = Backtest(*span, models, delay_days, **options)
+        return run_backtest(db, office.home, office.config, request, now=NOW)
+
+
+def test_the_scores_are_those_of_the_stored_hindcasts(desk):
+    backtest(desk)
+    stored = desk.rows("""
+        SELECT model, lead_days, value FROM backtest_scores
+        WHERE scope = 'overall' AND measure = 'rmse_mm' ORDER BY ALL
+    """)
+    recomputed = desk.rows("""
+        SELECT model, lead_days, sqrt(avg((forecast_mm - observed_mm) ** 2))
+        FROM forecast_history GROUP BY ALL ORDER BY ALL
+    """)
+    assert len(stored) == 10
+    assert stored == [(*key, pytest.approx(rmse_mm, abs=1e-4)) for *key, rmse_mm in recomputed]
+    assert desk.rows(
+        "SELECT min(target_date), max(target_date), count(*) FROM forecast_history"
+    ) == [(FIRST, LAST, 15 * 33 * 10)]
+
+
+def test_a_repeat_replaces_its_own_hindcasts_and_nothing_else(desk, monkeypatch):
+    desk.run()
+    issued = desk.forecasts("kind = 'issued'")
+    backtest(desk, delay_days=0)
+    before = desk.forecasts()
+    monkeypatch.setattr(backtesting, "CHUNK_DAYS", 7)
+    backtest(desk, "dwrpm", delay_days=0)
+    assert desk.forecasts() == before
+
+    desk.store_weather(FIRST, LAST, seed=1)
+    backtest(desk, delay_days=0)
+    assert len(desk.forecasts()) == len(before)
+    assert desk.forecasts() != before
+    assert desk.forecasts("kind = 'issued'") == issued
+
+
+def test_a_backtest_makes_the_forecasts_that_the_daily_run_would(desk):
+    desk.run(issue_date=TODAY - 5 * DAY)
+    on_the_day = f"issue_date = '{TODAY - 5 * DAY}'"
+    by_run = desk.forecasts(on_the_day)
+    backtest(desk, delay_days=0)
+    assert desk.forecasts(on_the_day) == by_run
+
+
+def test_hindcasts_from_hidden_readings_are_scored_but_not_stored(desk):
+    hidden = backtest(desk, is_state_only=True).scorecards[0].overall
+    assert desk.forecasts() == []
+    assert hidden != backtest(desk).scorecards[0].overall
+
+
+def test_a_span_with_no_readings_is_refused(desk):
+    with pytest.raises(ForecasterError, match="no district readings"):
+        backtest(desk, span=(date(2001, 1, 1), date(2001, 2, 1)))
+
+
+def test_the_command_prints_scores_and_writes_the_evaluation(desk):
+    output = desk.call("backtest", "--from", str(FIRST), "--to", str(LAST), "--model", "dwrpm")
+    assert all(
+        word in output for word in ("Monsoon", "Sirohi", "ETS", "Reliability", "persistence")
+    )
+    assert sorted(path.suffix for path in desk.home.reports.glob("backtests/*/*")) == [
+        ".html",
+        ".pdf",
+    ]
+
+
+def test_the_shipped_models_keep_their_skill_on_the_test_years(home, cli, real_data):
+    cli("import", *(real_data / "imd_1deg").glob("*201[4-7].nc"))
+    span = date(2015, 1, 1), date(2017, 12, 31)
+    cards = backtest(Office(home), span=span, delay_days=0).scorecards
+    overall = {
+        card.hindcasts.model: card.overall for card in cards if card.hindcasts.lead_days == 1
+    }
+    assert overall["climatology"].errors.rmse_mm == pytest.approx(7.0, abs=0.02)
+    assert overall["zero"].errors.mae_mm == pytest.approx(1.74, abs=0.01)
+    assert overall["dwrpm"].skill > 0.13
+    assert overall["dwrpm-regional"].skill > 0.28

@@ -93,6 +93,7 @@ class ModelChoice(Section):
 
 class Report(Section):
     office: str = Field(default="", max_length=120)
+    map: Literal["districts-33", "districts-41"] = "districts-33"
 
 
 class Recipient(Section):

@@ -12,25 +12,25 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from forecaster.geography.districts import district_names
 from forecaster.geography.grids import COARSE, field_cells
-from forecaster.geography.shares import cell_shares, district_areas_km2, spread_over_field
 from forecaster.home import Home
 from forecaster.rain.history import History
+from forecaster.store.areas import read_atlas
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot
 
 
 def gauge_table(history: History) -> pd.DataFrame:
     """The cells that lie mostly in the state, each in the district that holds most of it."""
-    in_state = np.isfinite(spread_over_field(np.zeros_like(history.rain_mm[:1]))[0])
+    districts = history.atlas
+    in_state = np.isfinite(districts.spread_over_field(np.zeros_like(history.rain_mm[:1]))[0])
     cells = field_cells()[in_state]
     row, column = np.divmod(cells, COARSE.columns)
-    district = (cell_shares(COARSE)[cells] * district_areas_km2()).argmax(axis=1)
+    district = (districts.field_shares[in_state] * districts.areas_km2).argmax(axis=1)
     sites = pd.DataFrame(
         {
             "station": [f"Cell {cell}" for cell in cells],
-            "district": np.array(district_names())[district],
+            "district": np.array(districts.names)[district],
             "latitude": COARSE.latitudes[row],
             "longitude": COARSE.longitudes[column],
         }
@@ -41,5 +41,5 @@ def gauge_table(history: History) -> pd.DataFrame:
 
 if __name__ == "__main__":
     with open_snapshot(Home(Path(sys.argv[1]))) as db:
-        record = read_history(db, date(1957, 1, 1), date(2017, 12, 31))
+        record = read_history(db, read_atlas(db).districts, date(1957, 1, 1), date(2017, 12, 31))
     gauge_table(record).to_csv(sys.stdout, index=False, float_format="%.1f")

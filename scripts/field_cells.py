@@ -1,6 +1,6 @@
-"""Compute warehouse/districts/field_cells.csv: the runs of land cells in the 1 degree grid.
+"""Compute warehouse/areas/field_cells.csv: the runs of land cells in the 1 degree grid.
 
-python scripts/field_cells.py RFone_imd_rf_1x1_1901.nc > warehouse/districts/field_cells.csv
+python scripts/field_cells.py RFone_imd_rf_1x1_1901.nc > warehouse/areas/field_cells.csv
 """
 
 import sys

@@ -1,7 +1,7 @@
-"""Compute warehouse/districts/normals.csv: a smooth daily normal for each district.
+"""Compute warehouse/areas/district_normals.csv: a smooth daily normal for each district.
 
     python scripts/normal_curves.py MONTHLY.csv BULLETIN.csv 2026-08-07 \\
-        > warehouse/districts/normals.csv
+        > warehouse/areas/district_normals.csv
 
 The curve preserves IMD's monthly district normals. Those are of an older period than IMD now
 uses, so the whole months of the season that the bulletin covers are first scaled until the season
@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecaster.geography.districts import STATE, district_names, nearest_district
+from forecaster.geography.areas import DISTRICTS_33, STATE, shipped_gazetteer
 
 COMMON_YEAR = pd.date_range("2001-01-01", "2001-12-31")
 MONTHS = [month.upper() for month in COMMON_YEAR.strftime("%b").unique()]
@@ -25,10 +25,11 @@ JUNE = 6
 def smooth_curve(monthly_mm: NDArray[np.float64]) -> NDArray[np.float64]:
     """Blur, then restore each month's total, until the steps between months are gone."""
     month = COMMON_YEAR.month.to_numpy() - 1
-    curve = np.ones(len(month))
+    first_days = np.flatnonzero(COMMON_YEAR.day == 1)
+    curve = np.ones((len(month), *monthly_mm.shape[1:]))
     for _ in range(2000):
-        curve = (np.roll(curve, 1) + curve + np.roll(curve, -1)) / 3
-        curve *= (monthly_mm / np.bincount(month, curve))[month]
+        curve = (np.roll(curve, 1, axis=0) + curve + np.roll(curve, -1, axis=0)) / 3
+        curve *= (monthly_mm / np.add.reduceat(curve, first_days))[month]
     return curve
 
 
@@ -46,7 +47,9 @@ def updated_curve(
 
 def by_district(table: pd.DataFrame, name_column: str) -> pd.DataFrame:
     """The monthly table cuts long names short, so take the nearest."""
-    return table.set_index(table[name_column].map(lambda name: nearest_district(name).name))
+    gazetteer = shipped_gazetteer()
+    areas = (gazetteer.nearest(name, sets=[DISTRICTS_33]) for name in table[name_column])
+    return table.set_index(pd.Index([area and area.name for area in areas]))
 
 
 if __name__ == "__main__":
@@ -60,7 +63,7 @@ if __name__ == "__main__":
                 bulletin["season_normal"][name],
                 date.fromisoformat(sys.argv[3]),
             )
-            for name in district_names()
+            for name in sorted(bulletin.index)
         },
         index=pd.MultiIndex.from_arrays(
             [COMMON_YEAR.month, COMMON_YEAR.day], names=["month", "day"]

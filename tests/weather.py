@@ -4,15 +4,18 @@ from datetime import datetime
 
 import numpy as np
 
+from forecaster.geography.atlas import shipped_atlas
 from forecaster.geography.grids import COARSE, regional_field
-from forecaster.geography.shares import district_means
+from forecaster.intake.recording import record_grid
 from forecaster.intake.simulator import simulate
+from forecaster.quality.settling import changing_readings
 from forecaster.rain.days import IST
 from forecaster.rain.readings import GridReadings
 from forecaster.rain.sources import Source
-from forecaster.store.readings import add_grid, changing_readings
 
 NOW = datetime(2026, 8, 1, 10, 0, tzinfo=IST)
+ATLAS = shipped_atlas()
+DISTRICTS = ATLAS.districts
 
 
 def grid_bytes(rain_mm):
@@ -23,11 +26,10 @@ def grid_bytes(rain_mm):
 def store_rain(db, first_date, rain_mm, *, source=Source.PROVISIONAL_GRID, name="rain.grd"):
     """Store (days, rows, columns) of the 1 degree grid under any source."""
     dates = np.datetime64(first_date) + np.arange(len(rain_mm))
-    grid = GridReadings(
-        source, dates, district_means(rain_mm, COARSE), regional_field(rain_mm, COARSE), ()
-    )
-    with changing_readings(db):
-        add_grid(db, "file", name, grid, digest=name, now=NOW)
+    field_mm = regional_field(rain_mm, COARSE)
+    grid = GridReadings(source, dates, DISTRICTS, DISTRICTS.field_means(field_mm), field_mm)
+    with changing_readings(db, now=NOW):
+        record_grid(db, "file", name, grid, digest=name, now=NOW)
 
 
 def store_weather(db, first_date, last_date, *, seed=0, source=Source.PROVISIONAL_GRID):

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from forecaster.cli import daily, desk, evaluation, mail, query, readings, training
+from forecaster.cli import areas, daily, desk, evaluation, mail, query, readings, training
 from forecaster.cli.terminal import complain
 from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.home import Home
 
 app = typer.Typer(
-    help="Next-day rainfall guidance for Rajasthan's districts.",
+    help="Five-day rainfall guidance for Rajasthan's districts, divisions and dams.",
     epilog="Exit status: 0 done; 1 failed; 2 wrong call; 3 done, but something needs attention.",
     no_args_is_help=True,
     add_completion=False,
@@ -21,7 +21,7 @@ app = typer.Typer(
     # A traceback that showed local variables could show the mail password.
     pretty_exceptions_enable=False,
 )
-for group in (daily, desk, readings, query, evaluation, training, mail):
+for group in (daily, desk, readings, areas, query, evaluation, training, mail):
     app.add_typer(group.commands)
 
 

@@ -11,7 +11,7 @@ import typer
 from forecaster.cli.terminal import date_option, home_of, mail_password, warn, with_progress
 from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.home import Home
-from forecaster.rain.days import ist_date, ist_now
+from forecaster.rain.days import MAX_DELAY_DAYS, ist_date, ist_now
 from forecaster.words import counted
 
 if TYPE_CHECKING:
@@ -49,12 +49,20 @@ def run(
     when_due: Annotated[
         bool, typer.Option("--when-due", help="For cron: keep to the times under [schedule].")
     ] = False,
+    delay: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=MAX_DELAY_DAYS,
+            help="For a past date: the newest reading's age; by default the desk's usual one.",
+        ),
+    ] = None,
 ) -> None:
     """Pull readings, forecast, write the reports and mail them."""
     from forecaster.daily import pipeline
 
     home = home_of(context)
-    options = pipeline.RunOptions(issue_date, offline, not no_mail, reissue, when_due)
+    options = pipeline.RunOptions(issue_date, offline, not no_mail, reissue, when_due, delay)
     _tell(home, pipeline.run(_desk(home, is_unattended=when_due and not no_mail), options))
 
 

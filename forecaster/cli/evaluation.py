@@ -2,23 +2,18 @@
 
 from collections.abc import Sequence
 from datetime import date
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from forecaster.cli.terminal import date_option, home_of, print_table, warn
+from forecaster.model.versions import Level
 from forecaster.rain.days import MAX_DELAY_DAYS, USUAL_DELAY_DAYS, ist_now
 
 if TYPE_CHECKING:
     from forecaster.verification.scorecard import AmountScores, Evaluation, Scorecard
 
 commands = typer.Typer()
-
-
-class Level(StrEnum):
-    DISTRICT = "district"
-    GAUGE = "gauge"
 
 
 @commands.command()
@@ -50,7 +45,7 @@ def backtest(
 
     home = home_of(context)
     config = load_config(home.config_file)
-    request = Backtest(first_date, last_date, models or [], delay, level.value, state_only)
+    request = Backtest(first_date, last_date, models or [], delay, level, state_only)
     with open_warehouse(home) as db:
         evaluation = run_backtest(db, home, config, request, now=ist_now())
     _print_scores(evaluation)
@@ -73,12 +68,16 @@ def _print_scores(evaluation: "Evaluation") -> None:
     ):
         labels = [(card.hindcasts.model, card.hindcasts.lead_days) for card in cards]
         _print_amounts(title, ("model", "lead"), labels, scores)
+    for area_set, others in evaluation.other_sets.items():
+        own = [card for card in others if card.hindcasts.model == cards[0].hindcasts.model]
+        labels = [(card.hindcasts.model, card.hindcasts.lead_days) for card in own]
+        _print_amounts(f"{area_set}, all days", ("model", "lead"), labels, [c.overall for c in own])
     first = headline[0]
     _print_amounts(
         f"{first.hindcasts.model} by district, lead 1 (the others are in backtest_scores)",
         ("district",),
-        [(district,) for district in first.by_district],
-        list(first.by_district.values()),
+        [(district,) for district in first.by_area],
+        list(first.by_area.values()),
     )
     _print_events(headline)
     if seen := [card.hindcasts.model for card in headline if card.hindcasts.in_training]:
@@ -120,7 +119,8 @@ def _print_events(cards: Sequence["Scorecard"]) -> None:
                 model,
                 f"{event.threshold_mm} mm",
                 event.contingency.hits + event.contingency.misses,
-                *(getattr(event.contingency, score) for score in ("pod", "far", "csi", "ets")),
+                *(event.contingency.pod, event.contingency.far),
+                *(event.contingency.csi, event.contingency.ets),
                 event.brier_skill,
             ]
             for model, event in events

@@ -90,13 +90,13 @@ def withdraw(
 ) -> None:
     """Stop a wrong file's readings from counting. Issued forecasts do not change."""
     from forecaster.intake.withdrawing import describe_import, find_import
-    from forecaster.store import withdrawal
+    from forecaster.intake.withdrawing import withdraw as withdraw_file
     from forecaster.store.warehouse import open_warehouse
 
     with open_warehouse(home_of(context)) as db:
         stored = find_import(db, file)
         if not stored.is_withdrawn:
-            withdrawal.withdraw(db, stored, now=ist_now())
+            withdraw_file(db, stored, now=ist_now())
     outcome = "Already withdrawn:" if stored.is_withdrawn else "Withdrew"
     print(f"{outcome} import {describe_import(stored)}.")
 

@@ -9,12 +9,18 @@ from typing import Any, TypeVar
 import typer
 
 from forecaster.home import Home
+from forecaster.rain.days import ist_now
 
 Item = TypeVar("Item")
 
 
 def home_of(context: typer.Context) -> Home:
+    """The home, upgraded first if an earlier release wrote it."""
     home: Home = context.obj
+    if home.snapshot.exists():
+        from forecaster.daily.upgrading import upgrade_home
+
+        upgrade_home(home, now=ist_now())
     return home
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from forecaster.cli.evaluation import Level
 from forecaster.cli.terminal import home_of, print_table, warn
+from forecaster.model.versions import Level
 from forecaster.rain.days import ist_date, ist_now
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def train(
     """Train a new version on the stored history, and compare it with the one in use."""
     from forecaster.verification.retraining import Request, retrain
 
-    request = Request(model, level.value, seed, effort)
+    request = Request(model, level, seed, effort)
     with _tensorflow_settings(), _progress(f"Training {model}") as progress:
         retrained = retrain(home_of(context), request, progress, today=ist_date(ist_now()))
     _print_outcome(retrained)
@@ -54,13 +54,14 @@ def models(context: typer.Context, level: LevelOption = Level.DISTRICT) -> None:
     from forecaster.model.years import spans
 
     folder, rows = home_of(context).models, []
-    for version, path in sorted(card_paths(folder, level=level.value).items()):
+    for version, path in sorted(card_paths(folder, level=level).items()):
         card = read_card(path)
-        is_in_use = version == version_in_use(card.design, folder, level=level.value)
+        is_in_use = version == version_in_use(card.design, folder, level=level)
         origin = "shipped" if path.parent == SHIPPED_FOLDER else "retrained"
         years = spans(card.seen_years), spans(card.test_years)
-        rows.append([version, "yes" * is_in_use, origin, *years, *(s.skill for s in card.scores)])
-    headings = ["version", "in use", "origin", "learnt from", "tested on", "skill", "a day late"]
+        skill = {score.delay_days: score.skill for score in card.scores}
+        rows.append([version, "yes" * is_in_use, origin, *years, skill.get(1), skill.get(0)])
+    headings = ["version", "in use", "origin", "learnt from", "tested on", "skill", "at delay 0"]
     print_table(headings, rows, missing="-", decimals=3)
 
 
@@ -78,7 +79,7 @@ def use(
 
     home = home_of(context)
     official = load_config(home.config_file).model.official
-    card = choose_version(name, home.models, level=level.value)
+    card = choose_version(name, home.models, level=level)
     print(f"{card.design} is now {card.version}.")
     is_pinned = official not in NETWORKS and official.rpartition("-")[0] == card.design
     if level is Level.DISTRICT and is_pinned and official != card.version:

@@ -8,6 +8,7 @@ from typing import Any
 
 from forecaster.config import Config
 from forecaster.daily.alerts import Trouble, alert_operator
+from forecaster.daily.delays import usual_delay_days
 from forecaster.daily.feed_health import awaits_readings, feed_notices
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.home import Home
@@ -50,6 +51,8 @@ class RunOptions:
     mail: bool = True
     reissue: bool = False
     when_due: bool = False
+    delay_days: int | None = None
+    """Of a hindcast; by default the desk's usual one."""
 
 
 @dataclass
@@ -105,6 +108,8 @@ def _issue_date(options: RunOptions, now: datetime) -> date:
         raise UsageError(f"--date {issue_date} is in the future: today is {today} in India.")
     if issue_date < today and (options.reissue or options.when_due):
         raise UsageError("--reissue and --when-due are for today's forecast; drop them or --date.")
+    if issue_date == today and options.delay_days is not None:
+        raise UsageError("--delay is for a past --date: today's forecast uses all that is in.")
     return issue_date
 
 
@@ -130,22 +135,55 @@ def _produce(
         result.notices += result.passing_faults
         result.passing_faults.clear()
 
-        if options.reissue or (issue and _is_outdated_hindcast(db, desk, issue)):
+        delay_days = _hindcast_delay_days(db, options, issue_date, issue, now)
+        if options.reissue or (issue and _is_outdated_hindcast(db, desk, issue, delay_days)):
             issue = None
         if issue is None or not has_reports(desk.home, issue):
             # The PDF workers load while the forecast is being made.
             with open_press() as press:
-                issue = issue or _forecast(db, desk, issue_date, now, is_live=is_live)
+                issue = issue or _forecast(db, desk, issue_date, now, delay_days, is_live=is_live)
                 publish_reports(db, desk.home, desk.config, issue, press=press)
     result.issue = issue
     result.notices += issue.notices
 
 
-def _forecast(db: Database, desk: Desk, issue_date: date, now: datetime, *, is_live: bool) -> Issue:
+def _hindcast_delay_days(
+    db: Database, options: RunOptions, issue_date: date, issue: Issue | None, now: datetime
+) -> int | None:
+    """None for today, whose forecast withholds nothing."""
+    if issue_date == ist_date(now):
+        return None
+    if options.delay_days is None:
+        return usual_delay_days(db, issue_date)
+    if issue and issue.kind == Kind.ISSUED:
+        raise UsageError(
+            f"A forecast was issued on {issue_date}, and its reports stay as they are. Drop "
+            "--delay, or use `forecaster backtest` to try another."
+        )
+    return options.delay_days
+
+
+def _forecast(
+    db: Database,
+    desk: Desk,
+    issue_date: date,
+    now: datetime,
+    delay_days: int | None,
+    *,
+    is_live: bool,
+) -> Issue:
     from forecaster.daily.issuing import issue_forecast
 
     notices = feed_notices(db, desk.config.sources, today=issue_date) if is_live else []
-    return issue_forecast(db, desk.home, desk.config, issue_date, now=now, notices=notices)
+    return issue_forecast(
+        db,
+        desk.home,
+        desk.config,
+        issue_date,
+        now=now,
+        hindcast_delay_days=delay_days,
+        notices=notices,
+    )
 
 
 def _fetch(desk: Desk, options: RunOptions, now: datetime, result: RunResult) -> None:
@@ -169,11 +207,15 @@ def _fetch(desk: Desk, options: RunOptions, now: datetime, result: RunResult) ->
         ).problems
 
 
-def _is_outdated_hindcast(db: Database, desk: Desk, issue: Issue) -> bool:
-    """A hindcast is made again once the warehouse or the choice of model has changed."""
+def _is_outdated_hindcast(db: Database, desk: Desk, issue: Issue, delay_days: int | None) -> bool:
+    """A hindcast is made again once the warehouse, the model or the delay has changed."""
     official = desk.config.model.official
     version = version_in_use(official, desk.home.models) or official
-    is_current = issue.batch_id == newest_batch(db) and issue.model_version == version
+    is_current = (issue.batch_id, issue.model_version, issue.usual_delay_days) == (
+        newest_batch(db),
+        version,
+        delay_days,
+    )
     return issue.kind == Kind.HINDCAST and not is_current
 
 

@@ -1,4 +1,4 @@
-"""IMD's two grids, and the regional field on the land cells of the coarser one."""
+"""IMD's two grids, the window of the finer one, and the regional field of the coarser one."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -11,8 +11,6 @@ from forecaster.geography.tables import read_table
 # Rain in mm. NaN is missing, never dry.
 Rain = NDArray[np.float32]
 
-SOUTH_LATITUDE = 6.5
-WEST_LONGITUDE = 66.5
 # Coastal and border cells are mostly sea or abroad, so this is well under a half.
 MIN_FIELD_COVER = 0.2
 
@@ -24,6 +22,8 @@ class Grid:
     step_degrees: float
     rows: int
     columns: int
+    south_latitude: float = 6.5
+    west_longitude: float = 66.5
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -31,23 +31,40 @@ class Grid:
 
     @property
     def latitudes(self) -> NDArray[np.float64]:
-        return SOUTH_LATITUDE + self.step_degrees * np.arange(self.rows, dtype=np.float64)
+        return self.south_latitude + self.step_degrees * np.arange(self.rows, dtype=np.float64)
 
     @property
     def longitudes(self) -> NDArray[np.float64]:
-        return WEST_LONGITUDE + self.step_degrees * np.arange(self.columns, dtype=np.float64)
+        return self.west_longitude + self.step_degrees * np.arange(self.columns, dtype=np.float64)
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The west, south, east and north edges of its outermost cells."""
+        west, south = (
+            each - self.step_degrees / 2 for each in (self.west_longitude, self.south_latitude)
+        )
+        return (
+            west,
+            south,
+            west + self.columns * self.step_degrees,
+            south + self.rows * self.step_degrees,
+        )
 
     def cell_of(
         self, latitude: NDArray[np.float64], longitude: NDArray[np.float64]
     ) -> NDArray[np.intp]:
         """The flat index of the cell that holds each point on the grid."""
-        row = np.floor((latitude - SOUTH_LATITUDE) / self.step_degrees + 0.5).astype(np.intp)
-        column = np.floor((longitude - WEST_LONGITUDE) / self.step_degrees + 0.5).astype(np.intp)
+        row = np.floor((latitude - self.south_latitude) / self.step_degrees + 0.5).astype(np.intp)
+        column = np.floor((longitude - self.west_longitude) / self.step_degrees + 0.5).astype(
+            np.intp
+        )
         return row * self.columns + column
 
 
 COARSE = Grid(1.0, rows=33, columns=35)
 FINE = Grid(0.25, rows=129, columns=135)
+# The cells of FINE that the warehouse keeps, 21-32 N and 68-80 E: the state and its catchments.
+WINDOW = Grid(0.25, rows=45, columns=49, south_latitude=21.0, west_longitude=68.0)
 
 
 @cache
@@ -71,6 +88,12 @@ def regional_field(rain_mm: Rain, grid: Grid) -> Rain:
         total = by_row @ np.nan_to_num(rain_mm) @ by_column
         rain_mm = mean_where_covered(total, cover, min_cover=MIN_FIELD_COVER)
     return rain_mm.reshape(len(rain_mm), -1)[:, field_cells()]
+
+
+def window_of(fine_mm: Rain) -> Rain:
+    """Cut (days, window cells) out of (days, rows, columns) of the 0.25 degree grid."""
+    latitude, longitude = np.meshgrid(WINDOW.latitudes, WINDOW.longitudes, indexing="ij")
+    return fine_mm.reshape(len(fine_mm), -1)[:, FINE.cell_of(latitude, longitude).ravel()]
 
 
 def mean_where_covered(total: Rain, cover: Rain, *, min_cover: float) -> Rain:

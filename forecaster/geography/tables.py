@@ -1,12 +1,17 @@
-"""The tables that describe the state. Districts are data, not code."""
+"""The tables that describe the state. Areas are data, not code."""
 
 import csv
 from importlib.resources import files
+from pathlib import Path
 from typing import IO
 
 
+def table_path(name: str) -> Path:
+    return Path(str(files("forecaster.warehouse")), "areas", name)
+
+
 def open_table(name: str) -> IO[str]:
-    return (files("forecaster.warehouse") / "districts" / name).open(encoding="utf-8")
+    return table_path(name).open(encoding="utf-8")
 
 
 def read_table(name: str) -> list[dict[str, str]]:

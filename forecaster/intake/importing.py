@@ -14,17 +14,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from forecaster.errors import ForecasterError
+from forecaster.geography.atlas import Atlas
 from forecaster.home import Home
 from forecaster.intake.grids.imd import GRID_SUFFIXES, read_grid_file
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.input_files import TABLE_SUFFIXES, InputFile
 from forecaster.intake.options import TableOptions
+from forecaster.intake.recording import record_grid, record_table
 from forecaster.intake.tables.parquet import PARQUET_MARK, read_parquet
 from forecaster.intake.tables.readings import TableReadings, read_tables
 from forecaster.intake.tables.sheets import Sheet
 from forecaster.intake.tables.text import read_text
 from forecaster.intake.tables.wording import describe, describe_rejected
 from forecaster.intake.tables.workbooks import WORKBOOK_MARKS, read_workbook
+from forecaster.quality.grid_checks import checked_readings
+from forecaster.quality.settling import changing_readings
 from forecaster.rain.days import ist_date
 from forecaster.rain.gauges import KnownSite, Quality
 from forecaster.rain.readings import GridReadings
@@ -32,8 +36,7 @@ from forecaster.rain.sources import SOURCE_NAMES, Source
 from forecaster.store.batches import stored_digests
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites
-from forecaster.store.office_files import add_table, changing_gauges, flagged_gauges, other_dates_of
-from forecaster.store.readings import add_grid
+from forecaster.store.office_files import flagged_gauges, other_dates_of
 from forecaster.store.warehouse import open_warehouse
 from forecaster.words import counted
 
@@ -74,8 +77,8 @@ def import_files(
 ) -> ImportSummary:
     """All in one transaction, which `before_commit` can abandon by raising."""
     job = _Import(db, options, now, stored_digests(db))
-    with changing_gauges(db, now=now):
-        for file, reading in _reading_grids_ahead(files, today=ist_date(now)):
+    with changing_readings(db, now=now) as atlas:
+        for file, reading in _reading_grids_ahead(files, atlas.districts, today=ist_date(now)):
             try:
                 if reading:
                     _import_grid(job, file, *reading.result())
@@ -110,21 +113,26 @@ def read_sheets(content: bytes) -> list[Sheet]:
 
 
 def _reading_grids_ahead(
-    files: Iterable[InputFile], *, today: date
+    files: Iterable[InputFile], districts: Atlas, *, today: date
 ) -> Iterator[tuple[InputFile, Future[tuple[str, GridReadings]] | None]]:
     """Read the next grid while this one is stored. One thread, as netCDF is not thread-safe."""
     with ThreadPoolExecutor(1) as pool:
         started = (
-            (file, pool.submit(_read_grid, file, today) if file.suffix in GRID_SUFFIXES else None)
+            (
+                file,
+                pool.submit(_read_grid, file, districts, today)
+                if file.suffix in GRID_SUFFIXES
+                else None,
+            )
             for file in files
         )
         yield from (this for this, _ in pairwise(chain(started, [None])) if this)
 
 
-def _read_grid(file: InputFile, today: date) -> tuple[str, GridReadings]:
+def _read_grid(file: InputFile, districts: Atlas, today: date) -> tuple[str, GridReadings]:
     content = file.read()
     with _blaming(file):
-        grid = read_grid_file(file.name, content, today=today)
+        grid = checked_readings(read_grid_file(file.name, content, today=today), districts)
     # Two dry days have the same bytes, and only their names tell them apart.
     return f"{hashlib.sha256(content).hexdigest()}:{grid.first_date}", grid
 
@@ -133,7 +141,7 @@ def _import_grid(job: _Import, file: InputFile, digest: str, grid: GridReadings)
     if digest in job.digests:
         job.summary.unchanged.append(file.label)
     else:
-        add_grid(job.db, "file", file.name, grid, digest=digest, now=job.now)
+        record_grid(job.db, "file", file.name, grid, digest=digest, now=job.now)
         job.digests.add(digest)
         job.summary.stored.append(file.label)
         for finding in grid.findings:
@@ -148,7 +156,7 @@ def _import_table(job: _Import, file: InputFile) -> None:
     digest = f"{content_digest}:{table.digest()}"
     is_new = digest not in job.digests
     if is_new:
-        batch_id = add_table(job.db, file.name, table, digest=digest, now=job.now)
+        batch_id = record_table(job.db, file.name, table, digest=digest, now=job.now)
         if table.sites:
             job.gauge_files[batch_id] = file.label
         summary.findings += [f"{file.label}: {each.detail}" for each in table.findings]

@@ -10,7 +10,7 @@ import numpy as np
 
 from forecaster.geography.grids import COARSE, Grid, Rain, field_cells
 from forecaster.intake.grids.imd import SIMULATOR_MARK, year_dates
-from forecaster.rain.normals import Dates, calendar_day
+from forecaster.rain.calendar import Dates, calendar_day
 
 MONSOON_PEAK_DAY = 210
 MONSOON_SPREAD_DAYS = 34

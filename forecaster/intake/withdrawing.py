@@ -1,11 +1,17 @@
-"""Finding the import that a user means, in order to withdraw it."""
+"""Withdrawing a wrong file: finding the import that a user means, and undoing what it did."""
 
 import difflib
+from datetime import datetime
 from pathlib import PurePath
 
 from forecaster.errors import ForecasterError
+from forecaster.quality.gauge_settling import settle_gauges
+from forecaster.quality.settling import changing_readings
+from forecaster.rain.sources import Source
+from forecaster.store.batches import withdraw_batch
 from forecaster.store.connection import Database
-from forecaster.store.withdrawal import StoredFile, stored_files
+from forecaster.store.gauge_sites import hand_on_sites
+from forecaster.store.withdrawal import StoredFile, stored_files, withdraw_gauge_averages
 
 MAX_LISTED = 10
 
@@ -29,6 +35,18 @@ def find_import(db: Database, wanted: str) -> StoredFile:
     raise ForecasterError(
         f"Nothing was imported as {name}{hint}. `forecaster sql 'from imports'` lists what was."
     )
+
+
+def withdraw(db: Database, file: StoredFile, *, now: datetime) -> None:
+    """Whatever the file had corrected or outranked stands again."""
+    with changing_readings(db, now=now) as atlas:
+        batch_id = withdraw_batch(db, file.import_id, now=now)
+        if file.source == Source.GAUGES:
+            hand_on_sites(db, file.import_id)
+            # Averages that drew on the file go with it, and their days are worked out afresh.
+            spans = withdraw_gauge_averages(db, file, withdrawal_id=batch_id)
+            first_dates, last_dates = zip((file.first_date, file.last_date), *spans, strict=True)
+            settle_gauges(db, atlas, min(first_dates), max(last_dates), now=now)
 
 
 def describe_import(file: StoredFile) -> str:

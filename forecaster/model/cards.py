@@ -2,11 +2,41 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from forecaster.errors import ForecasterError
 from forecaster.files import replacing
+from forecaster.model.versions import REGIONAL, Level
+
+# The cards of release 0.1.0 leave these out, as all its networks of one design were alike.
+RELEASED_INPUTS = ["rain_mm", "position"]
+RELEASED_REGIONAL = {
+    "inputs": [*RELEASED_INPUTS, "maps", "masks", "context", "year"],
+    "band_edges_mm": [
+        0,
+        0.1,
+        0.5,
+        1,
+        1.6,
+        2.5,
+        4,
+        6,
+        8.5,
+        11.5,
+        15.6,
+        21,
+        28,
+        37,
+        49,
+        64.5,
+        90,
+        125,
+        175,
+        300,
+    ],
+}
 
 
 class Score(BaseModel, frozen=True):
@@ -21,8 +51,14 @@ class Score(BaseModel, frozen=True):
 
 class Card(BaseModel, frozen=True):
     design: str
-    level: str
+    level: Level
     sha256: str
+    inputs: list[str]
+    """Their names in `features`."""
+    horizon_weights: list[float]
+    """For each day after the newest reading, the network's share beside climatology's."""
+    band_edges_mm: list[float] | None
+    """None for a network that gives an amount, and no distribution."""
     seed: int
     places: int
     coarse_share: float
@@ -34,6 +70,18 @@ class Card(BaseModel, frozen=True):
     libraries: dict[str, str]
     scores: list[Score] = []
     """On the test years."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_a_released_card(cls, card: Any) -> Any:
+        if not isinstance(card, dict) or "inputs" in card:
+            return card
+        implied = {"inputs": RELEASED_INPUTS, "horizon_weights": [1] * 5, "band_edges_mm": None}
+        return implied | (RELEASED_REGIONAL if card.get("design") == REGIONAL else {}) | card
+
+    @property
+    def horizon_days(self) -> int:
+        return len(self.horizon_weights)
 
     @property
     def version(self) -> str:

@@ -1,23 +1,23 @@
 """What the networks see. Training, backtests and the daily run all build it here.
 
-Inputs end on the day of a place's newest reading, and a network forecasts each of the next five
-days. Delay and lead only choose among those five, so no later reading can leak in.
+Inputs end on the day of a place's newest reading, and a network forecasts each of the days after
+it: its horizons. Delay and lead only choose among those, so no later reading can leak in.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from forecaster.geography.grids import COARSE, Rain, field_cells
-from forecaster.model.climatology import CALENDAR_DAYS, coarse_rain_mm, usual_rain, year_of
+from forecaster.model.arrival import Index, Morning
+from forecaster.model.climatology import coarse_rain_mm, shipped_climatology
 from forecaster.model.distribution import Floats
+from forecaster.rain.calendar import CALENDAR_DAYS, Dates, calendar_day, year_of
 from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS
 from forecaster.rain.history import History
-from forecaster.rain.normals import Dates, calendar_day
 
-Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Inputs = dict[str, Floats]
 
@@ -33,9 +33,9 @@ MAP_SHAPE = (len(MAP_ROWS), len(MAP_COLUMNS))
 TYPICAL_RAIN_MM = 4.0
 # Rain enters raised to this power, so that one cloudburst does not drown all else.
 RAIN_POWER = 0.65
-# A network is corrected by only the root of the coarse grid's local bias: finer readings show it
-# the rest themselves, through the field.
-SCALE_POWER = 0.5
+# A network's rain is multiplied by only the square root of the bias correction, because a finer
+# field already shows it part of the local bias.
+CORRECTION_POWER = 0.5
 SEASON_HARMONICS = 3
 # The harmonics, the shift north and east, and whether there is one.
 CONTEXT_SIZE = 2 * SEASON_HARMONICS + 3
@@ -52,31 +52,48 @@ class Record:
     """(calendar days, places): what stands in for a missing reading."""
     position: Floats
     """(places, 2): latitude and longitude in degrees from the maps' first cell."""
+    footprint: Floats
+    """(places, rows, columns): the share of each place's land in each cell of the maps."""
     field_mm: Rain
     """(days, field cells + 1); the last cell is never observed."""
+    morning: Morning | None = None
+    """Takes the place of the last day of the inputs that `is_morning` marks."""
     shift: tuple[int, int] = (0, 0)
     """How many cells north and east the maps are taken from. Only training moves them."""
 
 
-def record_of(history: History) -> Record:
+def record_of(history: History, morning: Morning | None = None) -> Record:
     corner = COARSE.latitudes[MAP_ROWS[0]], COARSE.longitudes[MAP_COLUMNS[0]]
     coordinates = np.array([(place.latitude, place.longitude) for place in history.places])
+    rain_mm = coarse_rain_mm(history, power=CORRECTION_POWER)
+    if morning:
+        on_scale = coarse_rain_mm(
+            replace(history, rain_mm=morning.place_mm), power=CORRECTION_POWER
+        )
+        morning = replace(morning, place_mm=on_scale)
+    shares = np.pad(history.place_areas.field_shares.T, ((0, 0), (0, 1)))
     return Record(
         dates=history.dates,
-        rain_mm=coarse_rain_mm(history, power=SCALE_POWER),
-        usual_mm=usual_rain(history.places)[0],
+        rain_mm=rain_mm,
+        usual_mm=shipped_climatology().mean_mm(history.place_areas),
         position=(coordinates - corner).astype(np.float32),
-        field_mm=np.pad(history.field_mm, ((0, 0), (0, 1)), constant_values=np.nan),
+        footprint=(shares / shares.sum(axis=1, keepdims=True))[:, map_cells()],
+        field_mm=_with_spare_cell(history.field_mm),
+        morning=morning,
     )
 
 
-def place_inputs(record: Record, days: Index, places: Index, hidden: Mask | None = None) -> Inputs:
-    """The 210 days up to each of `days` at (days, n) places, oldest first, and their positions.
+def place_inputs(
+    record: Record, days: Index, places: Index, is_morning: Mask, hidden: Mask | None = None
+) -> Inputs:
+    """The 210 days up to each of `days` at (days, n) places, oldest first, and where they lie.
 
     A reading that is missing, or on a day that (days, 210) `hidden` marks, is the usual rain.
     """
     window = days[:, None] + np.arange(1 - WINDOW_DAYS, 1)
     rain_mm = record.rain_mm[np.maximum(window, 0)[:, None], places[..., None]]
+    if record.morning:
+        rain_mm[is_morning, :, -1] = record.morning.place_mm[days[:, None], places][is_morning]
     absent = window < 0 if hidden is None else (window < 0) | hidden
     usual_windows = sliding_window_view(np.tile(record.usual_mm.T, 2), WINDOW_DAYS, axis=1)
     first_day = (calendar_day(record.dates[days]) + 1 - WINDOW_DAYS) % CALENDAR_DAYS
@@ -84,16 +101,22 @@ def place_inputs(record: Record, days: Index, places: Index, hidden: Mask | None
     return {
         "rain_mm": np.where(np.isnan(rain_mm) | absent[:, None], usual_mm, rain_mm),
         "position": record.position[places],
+        "footprint": record.footprint[places],
     }
 
 
-def regional_inputs(record: Record, days: Index, hidden: Mask | None = None) -> Inputs:
+def regional_inputs(
+    record: Record, days: Index, is_morning: Mask, hidden: Mask | None = None
+) -> Inputs:
     """Maps of the fortnight up to each of `days`, each with a mask of what was seen; the date.
 
     `hidden` is (days, 14, rows, columns), newest day first.
     """
     window = days[:, None] - np.arange(FIELD_DAYS)
     rain_mm = rain_maps(record, np.maximum(window, 0))
+    if record.morning and is_morning.any():
+        morning_mm = record.morning.field_mm(days[is_morning])
+        rain_mm[is_morning, 0] = _with_spare_cell(morning_mm)[:, map_cells()]
     seen = np.isfinite(rain_mm) & (window >= 0)[..., None, None]
     if hidden is not None:
         seen &= ~hidden
@@ -126,3 +149,7 @@ def map_cells(shift: tuple[int, int] = (0, 0)) -> Index:
     cells = np.full(MAP_SHAPE, len(field_cells()))
     cells[rows[inside], columns[inside]] = np.flatnonzero(inside)
     return cells
+
+
+def _with_spare_cell(field_mm: Rain) -> Rain:
+    return np.pad(field_mm, ((0, 0), (0, 1)), constant_values=np.nan)

@@ -1,127 +1,106 @@
 """Forecasts from any model, in one shape."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from forecaster.model.catalogue import REGIONAL, Model
-from forecaster.model.climatology import fine_scale, usual_rain, year_of
-from forecaster.model.distribution import QUANTILES, Figures, Floats, expected_mm, spread_figures
-from forecaster.model.features import SCALE_POWER, WINDOW_DAYS, Index, Mask, record_of
-from forecaster.rain.classes import EVENT_MM, intensity_of
+from forecaster.model import risks
+from forecaster.model.arrival import NO_READING, known_on
+from forecaster.model.catalogue import Model
+from forecaster.model.climatology import bias_correction, usual_rain
+from forecaster.model.distribution import QUANTILES, spread_figures
+from forecaster.model.features import WINDOW_DAYS
+from forecaster.model.predictors import Cases
+from forecaster.rain.calendar import year_of
+from forecaster.rain.classes import EVENT_MM, INTENSITIES
 from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS
 from forecaster.rain.history import History
-from forecaster.rain.normals import Dates, calendar_day
 
 HISTORY_DAYS = WINDOW_DAYS + MAX_DELAY_DAYS
-WITH_DISTRIBUTION = (REGIONAL, "climatology")
-
-
-@dataclass(frozen=True)
-class _Cases:
-    """One entry for each issue date, place and lead. Days count from the history's first."""
-
-    place: Index
-    issue_day: Index
-    target_day: Index
-    target_date: Dates
-    newest_day: Index
-    """Negative where the place has no reading."""
-    scale: Floats
-    """From the 1 degree grid's scale to that of the place's newest reading."""
-
-    @property
-    def is_fresh(self) -> Mask:
-        return (self.newest_day >= 0) & (self.issue_day - self.newest_day <= MAX_DELAY_DAYS)
 
 
 def forecast(
-    model: Model, history: History, issue_dates: Sequence[date], *, delay_days: int
+    models: Sequence[Model],
+    history: History,
+    issue_dates: Sequence[date],
+    *,
+    delay_days: int,
+    is_live: bool = False,
 ) -> pd.DataFrame:
-    """A row for each issue date, place and lead, from readings up to `delay_days` before issue.
+    """A row for each model, issue date, place and lead, from what was known at that delay.
 
     Figures that a model does not give are NaN. Where a place's newest reading is over three
     days old, every model but `zero` gives the climatological forecast.
     """
-    cases = _cases(history, issue_dates, delay_days)
-    figures = {
-        name: values.round(3 if name in EVENT_MM else 2)
-        for name, values in _figures(model, history, cases).items()
+    cases = _cases(models[0], history, issue_dates, delay_days, is_live)
+    first_date = np.datetime64(history.first_date, "s")
+    day = np.timedelta64(1, "D")
+    is_read = cases.newest_day != NO_READING
+    labels = {
+        "area_set": pd.Categorical([each.area.area_set for each in history.places])[cases.place],
+        "area": pd.Categorical([each.area.name for each in history.places])[cases.place],
+        "place": pd.Categorical([each.name for each in history.places])[cases.place],
+        "issue_date": first_date + cases.issue_day * day,
+        "lead_days": cases.lead_days,
+        "target_date": cases.target_date.astype("datetime64[s]"),
+        "newest_reading_date": np.where(
+            is_read, first_date + cases.newest_day * day, np.datetime64("NaT")
+        ),
     }
-    first_date = np.datetime64(history.first_date)
-    newest_date = np.where(
-        cases.newest_day >= 0, first_date + cases.newest_day, np.datetime64("NaT")
-    )
-    typical_mm = figures["median_mm" if model.name in WITH_DISTRIBUTION else "forecast_mm"]
-    amounts_mm, amount = np.unique(typical_mm, return_inverse=True)
-    return pd.DataFrame(
-        {
-            "place": pd.array([place.name for place in history.places], "str")[cases.place],
-            "issue_date": first_date + cases.issue_day,
-            "lead_days": cases.target_day - cases.issue_day,
-            "target_date": cases.target_date,
-            "model": model.name,
-            "model_version": model.version,
-            "newest_reading_date": newest_date,
-            "is_climatological": ~cases.is_fresh,
-            "in_training": np.isin(year_of(cases.target_date), list(model.seen_years)),
-            **figures,
-            "intensity": pd.array([intensity_of(mm).label for mm in amounts_mm.tolist()], "str")[
-                amount
-            ],
-        }
+    tables = [pd.DataFrame(labels | _columns(model, cases), copy=False) for model in models]
+    which = np.repeat(np.arange(len(models)), [len(table) for table in tables])
+    return pd.concat(tables, ignore_index=True).assign(
+        model=pd.Categorical([model.name for model in models])[which],
+        model_version=pd.Categorical([model.version for model in models])[which],
     )
 
 
-def _cases(history: History, issue_dates: Sequence[date], delay_days: int) -> _Cases:
+def _cases(
+    model: Model, history: History, issue_dates: Sequence[date], delay_days: int, is_live: bool
+) -> Cases:
     issue_days = np.array([(each - history.first_date).days for each in issue_dates], np.intp)
-    axes = np.meshgrid(issue_days, np.arange(len(history.places)), LEAD_DAYS, indexing="ij")
-    issue_day, place, lead_days = (axis.ravel() for axis in axes)
-
-    # Row n holds each place's newest reading among the first n days.
-    read_on = np.where(np.isfinite(history.rain_mm), np.arange(len(history.rain_mm))[:, None], -1)
-    newest = np.maximum.accumulate(np.pad(read_on, ((1, 0), (0, 0)), constant_values=-1))
-    newest_day = newest[np.clip(issue_day - delay_days + 1, 0, len(history.rain_mm)), place]
-    newest_day[issue_day - newest_day >= HISTORY_DAYS] = -1
-
+    known = known_on(history, issue_days, delay_days=delay_days, is_live=is_live)
+    issue, place, lead = np.indices((len(issue_days), len(history.places), len(LEAD_DAYS))).reshape(
+        3, -1
+    )
+    newest_day = known.newest_day[issue, place]
+    newest_day[issue_days[issue] - newest_day >= HISTORY_DAYS] = NO_READING
     # With no reading to go by, expect a live one, and those are never coarse.
     is_coarse = np.pad(history.is_coarse, ((0, 1), (0, 0)))[newest_day, place]
-    return _Cases(
-        place=place,
-        issue_day=issue_day,
-        target_day=issue_day + lead_days,
-        target_date=np.datetime64(history.first_date) + issue_day + lead_days,
-        newest_day=newest_day,
-        scale=np.where(is_coarse, 1, fine_scale(history.places)[place]),
+    return Cases(
+        history,
+        known.morning,
+        usual_rain(history, model.gauge_climatology),
+        place,
+        issue_days[issue],
+        np.array(LEAD_DAYS)[lead],
+        newest_day,
+        correction=np.where(is_coarse, 1, bias_correction(history.place_areas)[place]),
     )
 
 
-def _figures(model: Model, history: History, cases: _Cases) -> Figures:
-    """Start from climatology, and let the model overwrite the cases that it can answer."""
-    mean_mm, counts = usual_rain(history.places, model.gauge_climatology)
-    on_day, fresh, scale = calendar_day(cases.target_date), cases.is_fresh, cases.scale.copy()
-    forecast_mm = (mean_mm[on_day, cases.place] * scale).astype(np.float64)
-    chances = counts[on_day, cases.place].astype(np.float32)
-
-    if model.name == "zero":
-        forecast_mm[:] = 0
-    elif model.name == "persistence":
-        forecast_mm[fresh] = history.rain_mm[cases.newest_day[fresh], cases.place[fresh]]
-    elif model.network and fresh.any():
-        days, day = np.unique(cases.newest_day[fresh], return_inverse=True)
-        horizon = (cases.target_day - cases.newest_day)[fresh] - 1
-        output = model.network.predict(record_of(history), days)[day, cases.place[fresh], horizon]
-        scale[fresh] **= SCALE_POWER
-        if model.name in WITH_DISTRIBUTION:
-            chances[fresh] = output
-            forecast_mm[fresh] = expected_mm(output) * scale[fresh]
-        else:
-            forecast_mm[fresh] = np.maximum(output, 0) * scale[fresh]
-
-    if model.name in WITH_DISTRIBUTION:
-        return {"forecast_mm": forecast_mm} | spread_figures(chances, scale)
-    absent = np.full_like(forecast_mm, np.nan)
-    return {"forecast_mm": forecast_mm} | dict.fromkeys([*QUANTILES, *EVENT_MM], absent)
+def _columns(model: Model, cases: Cases) -> dict[str, object]:
+    prediction = model.predict(cases)
+    figures = {"forecast_mm": prediction.forecast_mm}
+    if prediction.chances is None:
+        figures |= dict.fromkeys([*QUANTILES, *EVENT_MM], np.full(len(cases.place), np.nan))
+    else:
+        figures |= spread_figures(prediction.chances, prediction.scale)
+    figures = {name: values.round(3 if name in EVENT_MM else 2) for name, values in figures.items()}
+    typical_mm = figures["forecast_mm" if prediction.chances is None else "median_mm"]
+    own_cells = cases.history.place_areas.own_cells.sum(axis=0)[cases.place]
+    headline = risks.headline_classes(
+        figures, typical_mm, cases.lead_days, prediction.is_climatological
+    )
+    labels = pd.Index([each.label for each in INTENSITIES])
+    return {
+        "is_climatological": prediction.is_climatological,
+        "in_training": np.isin(year_of(cases.target_date), list(model.seen_years)),
+        **figures,
+        "p_local_heavy": risks.local_heavy_chances(figures, own_cells).round(3),
+        "p_wet_three_days": risks.wet_three_days_chances(figures).round(3),
+        "intensity": pd.Categorical.from_codes(risks.class_numbers(typical_mm), labels),
+        "headline_class": pd.Categorical.from_codes(headline, labels),
+    }

@@ -7,10 +7,9 @@ from itertools import groupby
 import numpy as np
 
 from forecaster.errors import ForecasterError
-from forecaster.model.climatology import year_of
+from forecaster.rain.calendar import month_of, year_of
 from forecaster.rain.days import MONSOON_MONTHS
 from forecaster.rain.history import History
-from forecaster.rain.normals import month_of
 
 MIN_YEARS = 10
 MIN_MONSOON_DAYS = 100

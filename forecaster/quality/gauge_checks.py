@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import Rain
 from forecaster.geography.places import distance_km
 from forecaster.rain.classes import RAINY_MM
 from forecaster.rain.gauges import Quality, Site
-from forecaster.rain.history import district_places
 
 Mask = NDArray[np.bool_]
 
@@ -36,7 +36,9 @@ SUPPORT_SHARE = 0.05
 MEMORY_DAYS = DEAD_WINDOW_DAYS + STUCK_LIGHT_DAYS
 
 
-def flag_gauges(rain_mm: Rain, is_partial: Mask, sites: Sequence[Site]) -> dict[Quality, Mask]:
+def flag_gauges(
+    rain_mm: Rain, is_partial: Mask, sites: Sequence[Site], atlas: Atlas
+) -> dict[Quality, Mask]:
     """The flagged readings among (consecutive days, sites), each under one flag.
 
     `is_partial` marks sums of telemetry that lack some of the day's hours.
@@ -46,7 +48,7 @@ def flag_gauges(rain_mm: Rain, is_partial: Mask, sites: Sequence[Site]) -> dict[
     sound_mm = np.where(is_misplaced | is_partial, np.float32(np.nan), rain_mm)
     is_repeating = _is_repeating(sound_mm)
     sound_mm[is_repeating] = np.nan
-    are_neighbours = _are_neighbours(sites)
+    are_neighbours = _are_neighbours(sites, atlas)
     # Part of a day's rain can bear a neighbour out, though it cannot contradict one.
     at_least_mm = np.where(is_partial, rain_mm, sound_mm)
     return {
@@ -57,11 +59,18 @@ def flag_gauges(rain_mm: Rain, is_partial: Mask, sites: Sequence[Site]) -> dict[
     }
 
 
-def _are_neighbours(sites: Sequence[Site]) -> Mask:
+def _are_neighbours(sites: Sequence[Site], atlas: Atlas) -> Mask:
     """Near, or in the same district. Without coordinates, a gauge is at the district's centre."""
-    centres = {place.name: place for place in district_places()}
-    latitude = np.array([site.latitude or centres[site.district].latitude for site in sites])
-    longitude = np.array([site.longitude or centres[site.district].longitude for site in sites])
+    named = {site.new_district or site.district for site in sites}
+    centres = {name: atlas.land[atlas.resolve(name)].centre for name in named}
+    latitude, longitude = np.array(
+        [
+            (site.latitude, site.longitude)
+            if site.latitude
+            else centres[site.new_district or site.district]
+            for site in sites
+        ]
+    ).T
     is_near = (
         distance_km(latitude[:, None], longitude[:, None], latitude, longitude) <= NEIGHBOUR_KM
     )

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.geography.districts import district_names
+from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, Area
+from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import COARSE, Rain, field_cells
-from forecaster.geography.shares import district_areas_km2
 from forecaster.rain.gauges import Site
 from forecaster.rain.sources import Source
 
@@ -19,9 +19,9 @@ LARGE_DISTRICT_KM2 = 10_000
 FEW_GAUGES_MAX_MM = 150
 
 
-def gauges_needed() -> NDArray[np.int64]:
+def gauges_needed(districts: Atlas) -> NDArray[np.int64]:
     """For each district, how many usable gauges outrank IMD's figures."""
-    return MIN_GAUGES + (district_areas_km2() > LARGE_DISTRICT_KM2).astype(np.int64)
+    return MIN_GAUGES + (districts.areas_km2 > LARGE_DISTRICT_KM2).astype(np.int64)
 
 
 def active_gauges(is_read: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -32,21 +32,39 @@ def active_gauges(is_read: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return is_active
 
 
+def gauge_members(sites: Sequence[Site], districts: Atlas) -> NDArray[np.bool_]:
+    """(sites, districts): whose average each gauge counts in, on either map.
+
+    Where 2023 split a district, "Barmer" with no coordinates could lie in Balotra. It is taken for
+    the smaller Barmer only if other gauges show that the office files them by the new districts.
+    """
+    changed = districts.of_set(DISTRICTS_41)
+    named = {site.new_district for site in sites}
+    split = {parent for area in changed if area.name in named for parent in area.former_districts}
+    is_member = np.zeros((len(sites), len(districts)), bool)
+    for row, site in zip(is_member, sites, strict=True):
+        name = site.new_district or (site.district if site.district in split else "")
+        if site.latitude and site.longitude and not site.new_district:
+            around = changed.area_at(site.latitude, site.longitude)
+            name = around.name if around and site.district in around.former_districts else name
+        areas = Area(DISTRICTS_33, site.district), Area(DISTRICTS_41, name)
+        row[districts.positions(area for area in areas if area in districts)] = True
+    return is_member
+
+
 def gauge_district_means(
-    rain_mm: Rain, is_active: NDArray[np.bool_], sites: Sequence[Site]
+    rain_mm: Rain, is_active: NDArray[np.bool_], is_member: NDArray[np.bool_], districts: Atlas
 ) -> dict[Source, Rain]:
     """(days, districts) from (days, sites): the plain mean, as IMD takes it.
 
     Offices often leave dry gauges blank, and the wet ones alone would overstate the district.
     So a figure gets the lowest rank if under half the active gauges are in it, or one too few.
     """
-    is_member = np.array([site.district for site in sites], str)[:, None] == np.array(
-        district_names()
-    )
+    needed = gauges_needed(districts)
     mean_mm, count = _mean_and_count(rain_mm, is_member)
     active = is_active.astype(np.float32) @ is_member.astype(np.float32)
-    is_enough = (count >= gauges_needed()) & (2 * count >= active)
-    can_stand_in = ~is_enough & (count >= gauges_needed() - 1) & (mean_mm < FEW_GAUGES_MAX_MM)
+    is_enough = (count >= needed) & (2 * count >= active)
+    can_stand_in = ~is_enough & (count >= needed - 1) & (mean_mm < FEW_GAUGES_MAX_MM)
     missing = np.float32(np.nan)
     return {
         Source.GAUGES: np.where(is_enough, mean_mm, missing),

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from forecaster.geography.grids import Grid, Rain
-from forecaster.geography.shares import district_means, region_mean
+from forecaster.geography.atlas import Atlas
+from forecaster.geography.grids import FINE, Grid, Rain, regional_field, window_of
+from forecaster.rain.calendar import Dates, month_of
 from forecaster.rain.days import MONSOON_MONTHS
-from forecaster.rain.normals import Dates, daily_normals, month_of
-from forecaster.rain.readings import Finding
+from forecaster.rain.normals import daily_normals
+from forecaster.rain.readings import Finding, GridReadings, RainGrid
 
 # The wettest real year, 1917, is 2.1 times the normal and has no month beyond the bound.
 WETTEST_RATIO = 2.5
@@ -24,10 +25,33 @@ NEIGHBOURHOOD_DEGREES = 2
 WET_NEIGHBOURHOOD_MM = 75
 
 
-def check_grid(rain_mm: Rain, grid: Grid, dates: Dates) -> tuple[Rain, list[Finding]]:
+def checked_readings(read: RainGrid, districts: Atlas) -> GridReadings:
+    """Check each year of a grid, and reduce it to what is kept."""
+    rain_mm, grid, findings = read.rain_mm.copy(), read.grid, []
+    years = read.dates.astype("datetime64[Y]")
+    for year in np.unique(years):
+        in_year = years == year
+        rain_mm[in_year], found = _check_year(
+            rain_mm[in_year], grid, read.dates[in_year], districts
+        )
+        findings += found
+    return GridReadings(
+        read.source,
+        read.dates,
+        districts,
+        districts.grid_means(rain_mm, grid),
+        regional_field(rain_mm, grid),
+        window_of(rain_mm) if grid == FINE else None,
+        tuple(findings),
+    )
+
+
+def _check_year(
+    rain_mm: Rain, grid: Grid, dates: Dates, districts: Atlas
+) -> tuple[Rain, list[Finding]]:
     """One year or less of (days, rows, columns), with what fails the checks made missing."""
     year = dates[0].astype("datetime64[Y]")
-    if reason := _implausibility(region_mean(district_means(rain_mm, grid)), dates):
+    if reason := _implausibility(districts.grid_means(rain_mm, grid), dates, districts):
         finding = Finding("implausible year", f"{year} is set aside as corrupt: {reason}")
         return np.full_like(rain_mm, np.nan), [finding]
     is_dry = _falsely_dry(rain_mm[np.isin(month_of(dates), MONSOON_MONTHS)], grid)
@@ -44,11 +68,14 @@ def check_grid(rain_mm: Rain, grid: Grid, dates: Dates) -> tuple[Rain, list[Find
     return np.where(is_dry, np.float32(np.nan), rain_mm), [finding]
 
 
-def _implausibility(state_mm: Rain, dates: Dates) -> str | None:
+def _implausibility(district_mm: Rain, dates: Dates, districts: Atlas) -> str | None:
+    state_mm = districts.overall_mean(district_mm)
     dates, state_mm = dates[np.isfinite(state_mm)], state_mm[np.isfinite(state_mm)]
     month = month_of(dates)
     actual_mm = np.bincount(month, state_mm, minlength=13)
-    normal_mm = np.bincount(month, region_mean(daily_normals(dates)), minlength=13)
+    normal_mm = np.bincount(
+        month, districts.overall_mean(daily_normals(districts, dates)), minlength=13
+    )
     beyond = np.flatnonzero(actual_mm > WETTEST_RATIO * normal_mm + WETTEST_MONTH_MARGIN_MM)
     if len(beyond) >= 2:
         months = ", ".join(

@@ -8,7 +8,7 @@ IST = timezone(timedelta(hours=5, minutes=30), "IST")
 READING_TIME = time(8, 30, tzinfo=IST)
 DAY = timedelta(days=1)
 
-LEAD_DAYS = (1, 2)
+LEAD_DAYS = (1, 2, 3, 4, 5)
 USUAL_DELAY_DAYS = 1
 MAX_DELAY_DAYS = 3
 MONSOON_MONTHS = (6, 7, 8, 9)
@@ -28,6 +28,12 @@ def window(rain_date: date) -> tuple[datetime, datetime]:
     """The instants at which a rain day begins and ends."""
     ends_at = datetime.combine(rain_date, READING_TIME)
     return ends_at - DAY, ends_at
+
+
+def stretches(first_date: date, last_date: date, days: int) -> list[tuple[date, date]]:
+    """A span cut into consecutive ones of at most this many days."""
+    starts = date_range(first_date, last_date)[::days]
+    return [(start, min(start + (days - 1) * DAY, last_date)) for start in starts]
 
 
 def date_range(first_date: date, last_date: date) -> list[date]:

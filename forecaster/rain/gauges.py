@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 
-from forecaster.geography.districts import name_key
+from forecaster.geography.areas import name_key
 
 
 class Quality(StrEnum):
@@ -25,12 +25,15 @@ class Site:
     """A gauge as a file describes it. One gauge has several if its coordinates were corrected."""
 
     district: str
+    """One of the 33, or `new_district` if that has several parents and nothing tells which."""
     name: str
     code: str
     latitude: float | None = None
     longitude: float | None = None
     is_misplaced: bool = False
     gauge_id: int = 0
+    new_district: str = ""
+    """The district created in 2023 that its file named, if it named one."""
 
 
 @dataclass(frozen=True)

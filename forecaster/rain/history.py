@@ -2,35 +2,39 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.geography.districts import district_names
+from forecaster.geography.areas import Area
+from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import Rain
-from forecaster.geography.shares import district_centres
+from forecaster.rain.calendar import Dates
 from forecaster.rain.days import DAY
-from forecaster.rain.normals import Dates
 
 
 @dataclass(frozen=True)
 class Place:
-    """Something that is forecast: a district, or a gauge in one."""
+    """Something that is forecast: an area, or a gauge in a district."""
 
     name: str
-    district: str
+    area: Area
     latitude: float
     longitude: float
 
 
 @dataclass(frozen=True)
 class History:
-    first_date: date
+    atlas: Atlas
     places: tuple[Place, ...]
+    first_date: date
     rain_mm: Rain
     """(days, places)."""
     is_coarse: NDArray[np.bool_]
     """(days, places): the figure came from the 1 degree grid, which has local biases."""
+    is_local: NDArray[np.bool_]
+    """(days, places): the office read it itself, so it was known on its own morning."""
     field_mm: Rain
     """(days, field cells)."""
 
@@ -42,9 +46,18 @@ class History:
     def dates(self) -> Dates:
         return np.datetime64(self.first_date) + np.arange(len(self.rain_mm))
 
+    @cached_property
+    def place_areas(self) -> Atlas:
+        """The area of each place."""
+        return self.atlas.select(place.area for place in self.places)
 
-def district_places() -> tuple[Place, ...]:
-    return tuple(
-        Place(name, name, float(latitude), float(longitude))
-        for name, latitude, longitude in zip(district_names(), *district_centres(), strict=True)
-    )
+
+def places_of(atlas: Atlas) -> tuple[Place, ...]:
+    return tuple(Place(area.title, area, *atlas.land[area].centre) for area in atlas)
+
+
+def field_history(atlas: Atlas, areas: Atlas, first_date: date, field_mm: Rain) -> History:
+    """Some of an atlas's areas, with their rain read off the 1 degree field."""
+    rain_mm = areas.field_means(field_mm)
+    is_coarse = np.ones(rain_mm.shape, bool)
+    return History(atlas, places_of(areas), first_date, rain_mm, is_coarse, ~is_coarse, field_mm)

@@ -2,12 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from forecaster.rain.sources import Source
 from forecaster.store.connection import Database, scalar, timestamp
 
-BatchKind = Literal["file", "fetch", "check", "withdrawal", "gauges", "forecasts"]
+if TYPE_CHECKING:
+    from forecaster.rain.readings import Finding
+
+BatchKind = Literal[
+    "file", "fetch", "check", "withdrawal", "gauges", "forecasts", "areas", "upgrade"
+]
 
 # As `as_of`, a batch later than any: the present state.
 LATEST = 2**31 - 1
@@ -58,6 +63,42 @@ def withdraw_batch(db: Database, batch_id: int, *, now: datetime) -> int:
     return withdrawal
 
 
+def changed_span(
+    db: Database, *, after_batch: int, source: Source | None = None
+) -> tuple[date, date] | None:
+    """The rain days whose readings the later batches, of one source or any, may have altered."""
+    first_date, last_date = db.execute(
+        """
+        SELECT min(first_date), max(last_date) FROM internal.batches
+        WHERE batch_id > $1 AND (source = $2 OR $2 IS NULL)
+        """,
+        [after_batch, source],
+    ).fetchall()[0]
+    return (first_date, last_date) if first_date else None
+
+
+def take_unsettled_span(db: Database) -> tuple[date, date] | None:
+    """The rain days that a migration left to be settled. The caller's transaction must do so."""
+    spans = db.execute("FROM internal.unsettled").fetchall()
+    if not spans:
+        return None
+    db.execute("DELETE FROM internal.unsettled")
+    return min(first for first, _ in spans), max(last for _, last in spans)
+
+
+def first_source(db: Database) -> Source | None:
+    held = scalar(db, "SELECT source FROM internal.batches WHERE source NOT NULL LIMIT 1")
+    return Source(held) if held else None
+
+
+def add_findings(db: Database, batch_id: int, findings: Sequence["Finding"]) -> None:
+    for finding in findings:
+        db.execute(
+            "INSERT INTO internal.findings VALUES (?, ?, ?)",
+            [batch_id, finding.rule, finding.detail],
+        )
+
+
 def stored_digests(db: Database) -> set[str]:
     """The digests of the imported files that still count."""
     query = "SELECT digest FROM internal.counting_batches WHERE kind = 'file'"
@@ -72,11 +113,13 @@ def revise(
     scope: str,
     parameters: Mapping[str, object],
     batch_id: int,
+    order: str,
 ) -> None:
     """Make the standing rows of a table that match `scope` equal to those that `wanted` selects.
 
     Rows that already agree are left alone and the others are marked replaced, never deleted.
-    `wanted` and `scope` are SQL and together use every parameter.
+    `wanted` and `scope` are SQL and together use every parameter. New rows are stored in
+    `order`, which starts with a date so that reading a span of days skips the rest of the table.
     """
     columns = _value_columns(db, table)
     same = " AND ".join(f"old.{column} IS NOT DISTINCT FROM new.{column}" for column in columns)
@@ -98,13 +141,11 @@ def revise(
         f"UPDATE {table} SET replaced_in = ? WHERE rowid IN (SELECT row_id FROM differences)",
         [batch_id],
     )
-    # In date order, so that reading a span of days skips the rest of the table.
-    order = next((column for column in columns if column.endswith("_date")), columns[0])
     db.execute(
         f"""
         INSERT INTO {table} BY NAME
         SELECT {listed}, ? AS batch_id FROM differences WHERE is_wanted
-        ORDER BY {order}, {columns[0]}
+        ORDER BY {order}
         """,
         [batch_id],
     )

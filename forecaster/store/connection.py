@@ -16,6 +16,8 @@ Database = duckdb.DuckDBPyConnection
 SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
+    # A query reads only the tables that are handed to it, never a Python variable of that name.
+    "python_enable_replacements": False,
     # The snapshot is a copy of the live file, and analysts' clients may be as old as this.
     "storage_compatibility_version": "v1.4.0",
 }
@@ -45,6 +47,32 @@ def transaction(db: Database) -> Iterator[None]:
             db.rollback()
         raise
     db.commit()
+
+
+@contextmanager
+def registered(db: Database, **tables: Any) -> Iterator[None]:
+    """Let queries read these by name: data frames, or anything that one can be made of."""
+    import pandas as pd
+
+    for name, rows in tables.items():
+        db.register(name, pd.DataFrame(rows, copy=False))
+    try:
+        yield
+    finally:
+        # A failed transaction refuses this too; the first error is the one to report.
+        with suppress(duckdb.Error):
+            for name in tables:
+                db.unregister(name)
+
+
+def insert(db: Database, table: str, rows: Any, **constants: object) -> None:
+    """Append rows by column name, each with the same `constants`."""
+    import pandas as pd
+
+    if len(rows := pd.DataFrame(rows, copy=False)):
+        extra = "".join(f", ${name} AS {name}" for name in constants)
+        with registered(db, new_rows=rows):
+            db.execute(f"INSERT INTO {table} BY NAME SELECT *{extra} FROM new_rows", constants)
 
 
 def scalar(db: Database, query: str, parameters: Sequence[object] = ()) -> Any:

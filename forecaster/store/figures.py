@@ -1,6 +1,6 @@
-"""Settling each district's best figure from all that the sources have said of it."""
+"""Areas' readings and settled figures, to and from labelled arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -8,50 +8,39 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecaster.geography.districts import district_names
-from forecaster.rain.normals import Dates, daily_normals
-from forecaster.rain.sources import GAUGE_SOURCES, Source
-from forecaster.store.batches import newest_batch
-from forecaster.store.connection import Database
+from forecaster.geography.areas import Area, Gazetteer
+from forecaster.rain.figures import NO_SOURCE, Figures, are_same
+from forecaster.rain.sources import Source
+from forecaster.store.batches import LATEST, STANDING
+from forecaster.store.connection import Database, insert, registered
 
-NO_SOURCE = -1
-# Rows of a table with district, rain_date and source, numbered for arrays of (days, districts).
-NUMBERED = """
-    SELECT
-        (rain_date - $first_date)::INTEGER AS day, place::TINYINT AS place, rank::TINYINT AS rank,
-        coalesce(rain_mm, 'NaN') AS rain_mm, coalesce(normal_mm, 'NaN') AS normal_mm, {key} AS key
-    FROM {table} AS rows
-    JOIN (SELECT unnest($districts) AS district, unnest(range(len($districts))) AS place)
-        USING (district)
-    JOIN (SELECT unnest($sources) AS source, unnest(range(len($sources))) AS rank) USING (source)
-    WHERE rain_date BETWEEN $first_date AND $last_date AND {condition}
-"""
+AMOUNTS = ("rain_mm", "normal_mm", "wettest_cell_mm")
 
 
-@dataclass(frozen=True)
-class Figures:
-    """Arrays of (days, districts)."""
-
-    rank: NDArray[np.int8]
-    """The source's place in `Source`; NO_SOURCE where there is no row."""
-    rain_mm: NDArray[np.float64]
-    normal_mm: NDArray[np.float64]
-
-    @staticmethod
-    def none(first_date: date, last_date: date) -> "Figures":
-        shape = (last_date - first_date).days + 1, len(district_names())
-        return Figures(np.full(shape, NO_SOURCE, np.int8), *np.full((2, *shape), np.nan))
+def add_area_readings(db: Database, batch_id: int, source: Source, readings: pd.DataFrame) -> None:
+    """Append area_set, area, rain_date, rain_mm (NaN if missing) and perhaps IMD's normal_mm."""
+    rounded = readings.assign(rain_mm=readings["rain_mm"].astype(float).round(2))
+    insert(db, "internal.area_readings", rounded, source=source, batch_id=batch_id)
 
 
-def newest_readings(db: Database, first_date: date, last_date: date) -> dict[Source, Figures]:
-    """What each source last said of each district and day, best source first."""
-    counting = "batch_id IN (SELECT batch_id FROM internal.counting_batches)"
-    rows = _read(db, "internal.district_readings", "batch_id", counting, first_date, last_date)
+def newest_readings(
+    db: Database, areas: Gazetteer, first_date: date, last_date: date
+) -> dict[Source, Figures]:
+    """What each source last said of each area and day, best source first."""
+    rows = _numbered(
+        db,
+        """
+        SELECT *, NULL AS wettest_cell_mm, batch_id AS key FROM internal.area_readings
+        SEMI JOIN internal.counting_batches USING (batch_id)
+        """,
+        areas,
+        {"first_date": first_date, "last_date": last_date},
+    )
     oldest_first = np.argsort(rows["key"], kind="stable")
     newest = {}
     for rank in np.flatnonzero(np.bincount(rows["rank"])):
         chosen = oldest_first[rows["rank"][oldest_first] == rank]
-        figures = newest[list(Source)[rank]] = Figures.none(first_date, last_date)
+        figures = newest[list(Source)[rank]] = Figures.none(areas, first_date, last_date)
         # Of several assignments to one element, the last stays.
         at = rows["day"][chosen], rows["place"][chosen]
         figures.rank[at], figures.rain_mm[at] = rank, rows["rain_mm"][chosen]
@@ -60,37 +49,54 @@ def newest_readings(db: Database, first_date: date, last_date: date) -> dict[Sou
     return newest
 
 
-def settle_figures(db: Database, first_date: date, last_date: date) -> None:
-    """As `revise` does, but in arrays, which is several times quicker for a century."""
-    dates = np.arange(np.datetime64(first_date), np.datetime64(last_date) + 1)
-    best = _best(db, first_date, last_date, dates)
-    table, batch_id = "internal.district_figures", newest_batch(db)
-    old = _read(db, table, "rows.rowid", "replaced_in IS NULL", first_date, last_date)
+def read_figures(
+    db: Database, areas: Gazetteer, first_date: date, last_date: date, *, as_of: int = LATEST
+) -> Figures:
+    """The settled figures, as they stood after batch `as_of`."""
+    figures = Figures.none(areas, first_date, last_date)
+    rows = _standing_figures(db, figures, as_of)
+    at = rows["day"], rows["place"]
+    figures.rank[at] = rows["rank"]
+    for name, values in figures.amounts().items():
+        values[at] = rows[name]
+    return figures
+
+
+def put_figures(db: Database, batch_id: int, figures: Figures) -> None:
+    """Make these the standing figures of their areas and days.
+
+    As `revise` does, but in arrays, which is several times quicker for a century.
+    """
+    old = _standing_figures(db, figures, LATEST)
     at = old["day"], old["place"]
-    is_same = (
-        (best.rank[at] == old["rank"])
-        & are_same(best.rain_mm[at], old["rain_mm"])
-        & are_same(best.normal_mm[at], old["normal_mm"])
-    )
+    is_same = figures.rank[at] == old["rank"]
+    for name, values in figures.amounts().items():
+        is_same &= are_same(values[at], old[name])
     if not is_same.all():
-        db.register("outdated", pd.DataFrame({"row_id": old["key"][~is_same]}))
-        db.execute(f"UPDATE {table} SET replaced_in = ? WHERE rowid IN (FROM outdated)", [batch_id])
-        db.unregister("outdated")
-    is_new = best.rank != NO_SOURCE
+        with registered(db, outdated={"row_id": old["key"][~is_same]}):
+            db.execute(
+                "UPDATE internal.area_figures SET replaced_in = ? WHERE rowid IN (FROM outdated)",
+                [batch_id],
+            )
+    is_new = figures.rank != NO_SOURCE
     is_new[at] &= ~is_same
-    sources = pd.Categorical.from_codes(best.rank[is_new], pd.Index(map(str, Source)))
-    figures = long_form(dates, is_new, rain_mm=best.rain_mm, normal_mm=best.normal_mm)
-    db.register("figures", figures.assign(source=sources))
-    db.execute(f"INSERT INTO {table} BY NAME SELECT *, ? AS batch_id FROM figures", [batch_id])
-    db.unregister("figures")
+    sources = pd.Categorical.from_codes(figures.rank[is_new], pd.Index(map(str, Source)))
+    rows = long_form(figures.areas.areas, figures.dates, is_new, **figures.amounts())
+    insert(db, "internal.area_figures", rows.assign(source=sources), batch_id=batch_id)
 
 
-def long_form(dates: Dates, is_wanted: NDArray[np.bool_], **columns: NDArray[Any]) -> pd.DataFrame:
-    """A row for each wanted element of arrays of (dates, districts), in date order."""
+def long_form(
+    areas: Sequence[Area],
+    dates: NDArray[np.datetime64],
+    is_wanted: NDArray[np.bool_],
+    **columns: NDArray[Any],
+) -> pd.DataFrame:
+    """A row for each wanted element of arrays of (dates, areas), in date order."""
     day, place = np.nonzero(is_wanted)
     return pd.DataFrame(
         {
-            "district": pd.Categorical.from_codes(place, pd.Index(district_names())),
+            "area_set": pd.Categorical([area.area_set for area in areas])[place],
+            "area": pd.Categorical([area.name for area in areas])[place],
             "rain_date": dates.astype("datetime64[s]")[day],
         }
         | {name: values[is_wanted] for name, values in columns.items()},
@@ -98,37 +104,38 @@ def long_form(dates: Dates, is_wanted: NDArray[np.bool_], **columns: NDArray[Any
     )
 
 
-def are_same(one: NDArray[Any], other: NDArray[Any]) -> NDArray[np.bool_]:
-    """Equal, or both missing."""
-    same: NDArray[np.bool_] = (one == other) | (np.isnan(one) & np.isnan(other))
-    return same
+def _standing_figures(db: Database, like: Figures, as_of: int) -> dict[str, Any]:
+    return _numbered(
+        db,
+        f"SELECT *, rowid AS key FROM internal.area_figures WHERE {STANDING}",
+        like.areas,
+        {"first_date": like.first_date, "last_date": like.last_date, "as_of": as_of},
+    )
 
 
-def _best(db: Database, first_date: date, last_date: date, dates: Dates) -> Figures:
-    """The best source that has a figure; if none has, the best that said so."""
-    best = Figures.none(first_date, last_date)
-    for source, said in reversed(newest_readings(db, first_date, last_date).items()):
-        takes = ~np.isnan(said.rain_mm)
-        # A missing average of gauges only takes back an earlier one.
-        if source not in GAUGE_SOURCES:
-            takes |= (said.rank != NO_SOURCE) & np.isnan(best.rain_mm)
-        np.copyto(best.rank, said.rank, where=takes)
-        np.copyto(best.rain_mm, said.rain_mm, where=takes)
-        np.copyto(best.normal_mm, said.normal_mm, where=~np.isnan(said.normal_mm))
-    curves_mm = daily_normals(dates).astype(np.float64).round(2)
-    np.copyto(best.normal_mm, curves_mm, where=np.isnan(best.normal_mm))
-    return best
-
-
-def _read(
-    db: Database, table: str, key: str, condition: str, first_date: date, last_date: date
+def _numbered(
+    db: Database, rows: str, areas: Gazetteer, parameters: dict[str, object]
 ) -> dict[str, Any]:
+    """Rows of these areas and a span of days, numbered by label for arrays of (days, areas)."""
+    amounts = ", ".join(f"coalesce({name}::DOUBLE, 'NaN') AS {name}" for name in AMOUNTS)
     return db.execute(
-        NUMBERED.format(table=table, key=key, condition=condition),
-        {
-            "first_date": first_date,
-            "last_date": last_date,
-            "districts": district_names(),
+        f"""
+        SELECT
+            (rain_date - $first_date)::INTEGER AS day, place::INTEGER AS place,
+            rank::TINYINT AS rank, {amounts}, key
+        FROM ({rows})
+        JOIN (
+            SELECT unnest($sets) AS area_set, unnest($names) AS area,
+                unnest(range(len($names))) AS place
+        ) USING (area_set, area)
+        JOIN (SELECT unnest($sources) AS source, unnest(range(len($sources))) AS rank)
+            USING (source)
+        WHERE rain_date BETWEEN $first_date AND $last_date
+        """,
+        parameters
+        | {
+            "sets": [area.original.area_set for area in areas],
+            "names": areas.names,
             "sources": list(Source),
         },
     ).fetchnumpy()

@@ -1,5 +1,6 @@
 """Forecasts: issued ones are only ever added; a hindcast gives way to a repeat of itself."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import pandas as pd
@@ -7,76 +8,75 @@ import pandas as pd
 from forecaster.rain.days import LEAD_DAYS
 from forecaster.rain.issues import Issue
 from forecaster.store.batches import LATEST, STANDING, revise
-from forecaster.store.connection import Database
+from forecaster.store.connection import Database, registered
 
-# Names and types a model's output as the table does.
+# A model's output as the table holds it, with NULL in the columns that the model does not give.
 AS_STORED = """
+    (SELECT * EXCLUDE (batch_id, replaced_in) FROM internal.forecasts LIMIT 0)
+    UNION ALL BY NAME
     SELECT
-        place::VARCHAR AS district,
         * EXCLUDE (place) REPLACE (
             issue_date::DATE AS issue_date,
             target_date::DATE AS target_date,
-            newest_reading_date::DATE AS newest_reading_date,
-            model::VARCHAR AS model,
-            model_version::VARCHAR AS model_version,
-            intensity::VARCHAR AS intensity,
-            round(forecast_mm::DOUBLE, 2) AS forecast_mm,
-            round(median_mm::DOUBLE, 2) AS median_mm,
-            round(low_mm::DOUBLE, 2) AS low_mm,
-            round(high_mm::DOUBLE, 2) AS high_mm,
-            round(p_rainy::DOUBLE, 3) AS p_rainy,
-            round(p_moderate::DOUBLE, 3) AS p_moderate,
-            round(p_heavy::DOUBLE, 3) AS p_heavy
+            newest_reading_date::DATE AS newest_reading_date
         ),
-        model = $official_model AS is_official
+        model = $official_model AS is_official, {identity}
     FROM made
 """
 
 
 def add_issued(db: Database, made: pd.DataFrame, issue: Issue) -> None:
-    db.execute(
-        f"""
-        INSERT INTO internal.forecasts BY NAME
-        SELECT
-            *, 'issued' AS kind, $revision AS revision, $batch_id AS batch_id,
-            issue_date - newest_reading_date AS delay_days
-        FROM ({AS_STORED})
-        """,
-        {name: getattr(issue, name) for name in ("revision", "batch_id", "official_model")},
-    )
+    identity = """
+        'issued' AS kind, $revision AS revision,
+        issue_date::DATE - newest_reading_date::DATE AS delay_days
+    """
+    with registered(db, made=made):
+        db.execute(
+            f"""
+            INSERT INTO internal.forecasts BY NAME
+            SELECT *, $batch_id AS batch_id FROM ({AS_STORED.format(identity=identity)})
+            """,
+            {
+                "revision": issue.revision,
+                "batch_id": issue.batch_id,
+                "official_model": issue.official_model,
+            },
+        )
 
 
 def put_hindcasts(
     db: Database, made: pd.DataFrame, *, batch_id: int, delay_days: int, official_model: str
 ) -> None:
     """Store hindcasts in place of any with the same identity."""
-    db.register("made", made)
+    identity = "'hindcast' AS kind, 1 AS revision, $delay_days AS delay_days"
     # The other models' hindcasts of those days are kept, but only one model can be official.
     same_days = """
         kind = 'hindcast' AND delay_days = $delay_days
-        AND (issue_date, lead_days) IN (SELECT (issue_date::DATE, lead_days::INTEGER) FROM made)
         AND issue_date BETWEEN $first_date AND $last_date
+        AND (issue_date, lead_days) IN (SELECT (issue_date::DATE, lead_days::INTEGER) FROM days)
     """
-    revise(
-        db,
-        "internal.forecasts",
-        f"""
-        SELECT *, 'hindcast' AS kind, 1 AS revision, $delay_days AS delay_days FROM ({AS_STORED})
-        UNION ALL BY NAME
-        SELECT * REPLACE (model = $official_model AS is_official) FROM internal.forecasts
-        WHERE replaced_in IS NULL AND {same_days} AND NOT list_contains($models, model)
-        """,
-        scope=same_days,
-        parameters={
-            "delay_days": delay_days,
-            "official_model": official_model,
-            "models": list(made["model"].unique()),
-            "first_date": made["issue_date"].min(),
-            "last_date": made["issue_date"].max(),
-        },
-        batch_id=batch_id,
-    )
-    db.unregister("made")
+    days = made[["issue_date", "lead_days"]].drop_duplicates()
+    with registered(db, made=made, days=days):
+        revise(
+            db,
+            "internal.forecasts",
+            f"""
+            {AS_STORED.format(identity=identity)}
+            UNION ALL BY NAME
+            SELECT * REPLACE (model = $official_model AS is_official) FROM internal.forecasts
+            WHERE replaced_in IS NULL AND {same_days} AND NOT list_contains($models, model)
+            """,
+            scope=same_days,
+            parameters={
+                "delay_days": delay_days,
+                "official_model": official_model,
+                "models": list(made["model"].unique()),
+                "first_date": days["issue_date"].min(),
+                "last_date": days["issue_date"].max(),
+            },
+            batch_id=batch_id,
+            order="issue_date, area_set, area, model, lead_days",
+        )
 
 
 def read_forecasts(
@@ -84,7 +84,8 @@ def read_forecasts(
 ) -> pd.DataFrame:
     """The forecasts of a span of target dates, as they stood after batch `as_of`.
 
-    Of an issued day, only the last revision at that time.
+    Of an issued day, only the last revision at that time. A district that is the same on both
+    maps is under its `Area.original`.
     """
     return db.execute(
         f"""
@@ -96,39 +97,40 @@ def read_forecasts(
     ).df()
 
 
-def issued_delays(db: Database, first_date: date, last_date: date) -> list[list[int]]:
-    """For each day that was issued, the age of each district's newest reading."""
-    rows = db.execute(
-        """
-        SELECT list(delay_days) FROM internal.forecasts
-        WHERE issue_date BETWEEN ? AND ? AND kind = 'issued' AND revision = 1
-            AND is_official AND lead_days = 1 AND delay_days NOT NULL
-        GROUP BY issue_date
-        """,
-        [first_date, last_date],
-    ).fetchall()
-    return [delays for (delays,) in rows]
-
-
 def covered_issue_dates(
-    db: Database, first_date: date, last_date: date, issue: Issue, *, history_days: int
+    db: Database,
+    first_date: date,
+    last_date: date,
+    issue: Issue,
+    *,
+    versions: Sequence[str],
+    history_days: int,
 ) -> set[date]:
-    """The days that were issued, or that this issue's model has hindcast at its usual delay.
+    """The days on which every area was issued, or hindcast by all these versions at every lead.
 
-    A hindcast stops counting once any of the readings that it drew on has changed.
+    A hindcast counts at the issue's usual delay, and until any reading that it drew on changes.
     """
     rows = db.execute(
         """
-        WITH days AS (
-            SELECT issue_date, bool_or(kind = 'issued') AS is_issued, max(batch_id) AS made_in
+        WITH stored AS (
             FROM internal.forecasts
+            SEMI JOIN (SELECT stored_set AS area_set, area FROM internal.areas)
+                USING (area_set, area)
             WHERE issue_date BETWEEN $first_date AND $last_date AND replaced_in IS NULL
-                AND is_official
-                AND (kind = 'issued' OR (model_version = $version AND delay_days = $delay_days))
-            GROUP BY issue_date HAVING count(DISTINCT lead_days) = $leads
+        ),
+        wanted AS (SELECT count(*) AS areas FROM internal.areas WHERE area_set = stored_set),
+        hindcast AS (
+            SELECT issue_date, max(batch_id) AS made_in FROM stored, wanted
+            WHERE kind = 'hindcast' AND delay_days = $delay_days AND model_version IN $versions
+                AND is_official = (model = $official_model)
+            GROUP BY issue_date, areas HAVING count(*) = areas * $leads * len($versions)
         )
-        SELECT issue_date FROM days
-        WHERE is_issued OR NOT EXISTS (
+        SELECT issue_date FROM stored, wanted
+        WHERE kind = 'issued' AND is_official AND lead_days = 1
+        GROUP BY issue_date, revision, areas HAVING count(*) = areas
+        UNION
+        SELECT issue_date FROM hindcast
+        WHERE NOT EXISTS (
             FROM internal.batches
             WHERE batch_id > made_in AND first_date <= issue_date - $delay_days::INTEGER
                 AND last_date >= issue_date - $history_days::INTEGER
@@ -137,7 +139,8 @@ def covered_issue_dates(
         {
             "first_date": first_date,
             "last_date": last_date,
-            "version": issue.model_version,
+            "versions": list(versions),
+            "official_model": issue.official_model,
             "delay_days": issue.usual_delay_days,
             "leads": len(LEAD_DAYS),
             "history_days": history_days,

@@ -37,6 +37,17 @@ def districts_read_since(db: Database, first_date: date) -> int:
     return int(scalar(db, query, [first_date]))
 
 
+def share_read_from(
+    db: Database, sources: Sequence[Source], first_date: date, last_date: date
+) -> float:
+    """The share of a span's district figures that came from these sources; 0 if it has none."""
+    query = """
+        SELECT avg((source IN ?)::INTEGER) FROM district_rain
+        WHERE rain_date BETWEEN ? AND ? AND rain_mm NOT NULL
+    """
+    return float(scalar(db, query, [list(sources), first_date, last_date]) or 0)
+
+
 def is_simulated(db: Database) -> bool:
     return bool(scalar(db, "SELECT 1 FROM imports WHERE source = ?", [Source.SIMULATED]))
 

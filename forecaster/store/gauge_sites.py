@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-import pandas as pd
-
 from forecaster.rain.gauges import KnownSite, Site
-from forecaster.store.connection import Database
+from forecaster.store.connection import Database, insert
 
 
 def known_sites(db: Database) -> list[KnownSite]:
@@ -30,12 +28,8 @@ def add_sites(db: Database, batch_id: int, sites: Sequence[Site]) -> list[int]:
     numbers = {each.site: each.site_id for each in known if not each.is_withdrawn}
     newest_id = max((each.site_id for each in known), default=0)
     new = dict(enumerate((site for site in sites if site not in numbers), start=newest_id + 1))
-    if new:
-        db.register("new", pd.DataFrame([{"site_id": n} | asdict(site) for n, site in new.items()]))
-        db.execute(
-            "INSERT INTO internal.gauge_sites BY NAME SELECT *, ? AS batch_id FROM new", [batch_id]
-        )
-        db.unregister("new")
+    rows = [{"site_id": number} | asdict(site) for number, site in new.items()]
+    insert(db, "internal.gauge_sites", rows, batch_id=batch_id)
     numbers |= {site: number for number, site in new.items()}
     return [numbers[site] for site in sites]
 

@@ -31,6 +31,20 @@ def stored_issue(db: Database, issue_date: date) -> Issue:
     )
 
 
+def issued_delays(db: Database, first_date: date, last_date: date) -> list[list[int]]:
+    """For each day that was issued, the age of each district's newest reading."""
+    rows = db.execute(
+        """
+        SELECT list(delay_days) FROM internal.forecasts
+        WHERE issue_date BETWEEN ? AND ? AND kind = 'issued' AND revision = 1 AND is_official
+            AND lead_days = 1 AND delay_days NOT NULL AND area_set = 'districts-33'
+        GROUP BY issue_date
+        """,
+        [first_date, last_date],
+    ).fetchall()
+    return [delays for (delays,) in rows]
+
+
 def read_issues(db: Database, first_date: date, last_date: date) -> list[Issue]:
     """What `find_issue` gives for each day of the span that has anything, oldest first."""
     rows = db.execute(

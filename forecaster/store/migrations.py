@@ -2,12 +2,24 @@
 
 import shutil
 from collections.abc import Callable
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
 from forecaster.errors import ForecasterError
 from forecaster.files import replacing
 from forecaster.store.connection import Database, connect, scalar
+
+
+@dataclass(frozen=True)
+class Definitions:
+    """What follows from the release alone, such as views. It needs no migration to change."""
+
+    digest: str
+    write: Callable[[Database], None]
+
+    def are_in(self, db: Database) -> bool:
+        return bool(scalar(db, "SELECT digest FROM internal.definitions") == self.digest)
 
 
 def sql_files(folder: str) -> dict[str, str]:
@@ -19,15 +31,17 @@ def sql_files(folder: str) -> dict[str, str]:
     }
 
 
-def migrate(path: Path, folder: str, *, finish: Callable[[Database], None] | None = None) -> bool:
-    """Create or upgrade a database that the caller has locked; say whether it changed."""
-    migrations = list(sql_files(folder).values())
-    version = known_version(path, folder) if path.exists() else 0
-    if version == len(migrations):
-        return False
-    if version:
+def migrate(path: Path, folder: str, definitions: Definitions | None = None) -> None:
+    """Create or upgrade a database that the caller has locked."""
+    migrations, version = list(sql_files(folder).values()), 0
+    if path.exists():
+        with connect(path, read_only=True) as db:
+            version = known_version(db, path, folder)
+            if version == len(migrations) and (definitions is None or definitions.are_in(db)):
+                return
         with connect(path) as db:
             db.execute("CHECKPOINT")
+    if 0 < version < len(migrations):
         with replacing(path.with_name(f"{path.stem}.format-{version}.backup")) as backup:
             shutil.copyfile(path, backup)
     with replacing(path) as copy:
@@ -37,18 +51,18 @@ def migrate(path: Path, folder: str, *, finish: Callable[[Database], None] | Non
             shutil.copyfile(path, copy)
         with connect(copy) as db:
             _apply(db, migrations, after_version=version)
-            if finish:
-                finish(db)
+            if definitions:
+                definitions.write(db)
+                db.execute("DELETE FROM internal.definitions")
+                db.execute("INSERT INTO internal.definitions VALUES (?)", [definitions.digest])
             db.execute("CHECKPOINT")
-    return True
 
 
-def known_version(path: Path, folder: str) -> int:
+def known_version(db: Database, path: Path, folder: str) -> int:
     """A database's format. One that this release cannot work with is refused, untouched."""
-    with connect(path, read_only=True) as db:
-        if not scalar(db, "FROM duckdb_tables() SELECT 1 WHERE table_name = 'migrations'"):
-            raise ForecasterError(f"{path} was not made by forecaster. Check the path.")
-        version = int(scalar(db, "SELECT max(version) FROM internal.migrations"))
+    if not scalar(db, "FROM duckdb_tables() SELECT 1 WHERE table_name = 'migrations'"):
+        raise ForecasterError(f"{path} was not made by forecaster. Check the path.")
+    version = int(scalar(db, "SELECT max(version) FROM internal.migrations"))
     if version > (newest := len(sql_files(folder))):
         raise ForecasterError(
             f"{path} is in format {version}, from a newer release; this one knows formats up to "

@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 
 from forecaster.store.batches import revise
-from forecaster.store.connection import Database
+from forecaster.store.connection import Database, registered
 
 
 def put_scores(
@@ -25,14 +25,14 @@ def put_scores(
         "last_date": last_date,
         "delay_days": delay_days,
     }
-    db.register("scored", scores)
-    revise(
-        db,
-        "internal.scores",
-        f"SELECT *, {', '.join(f'${name} AS {name}' for name in backtest)} FROM scored",
-        scope=" AND ".join(f"{name} = ${name}" for name in backtest)
-        + " AND (model, model_version) IN (SELECT (model, model_version) FROM scored)",
-        parameters=backtest,
-        batch_id=batch_id,
-    )
-    db.unregister("scored")
+    with registered(db, scored=scores):
+        revise(
+            db,
+            "internal.scores",
+            f"SELECT *, {', '.join(f'${name} AS {name}' for name in backtest)} FROM scored",
+            scope=" AND ".join(f"{name} = ${name}" for name in backtest)
+            + " AND (model, model_version) IN (SELECT (model, model_version) FROM scored)",
+            parameters=backtest,
+            batch_id=batch_id,
+            order="first_date, model, lead_days",
+        )

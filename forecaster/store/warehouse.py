@@ -1,5 +1,6 @@
 """The job's own database, which one process holds at a time, and the snapshot of it for readers."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -12,10 +13,11 @@ from filelock import FileLock, Timeout
 
 from forecaster.errors import ForecasterError
 from forecaster.files import replacing
-from forecaster.geography.districts import districts
+from forecaster.geography.areas import Area, Gazetteer, shipped_gazetteer
+from forecaster.geography.tables import table_path
 from forecaster.home import Home
-from forecaster.store.connection import Database, connect
-from forecaster.store.migrations import known_version, migrate, sql_files
+from forecaster.store.connection import Database, connect, scalar
+from forecaster.store.migrations import Definitions, known_version, migrate, sql_files
 
 MIGRATIONS = "migrations/history"
 
@@ -47,7 +49,7 @@ def open_warehouse(home: Home, *, wait_seconds: float = 0) -> Iterator[Database]
                 f"{home.database} is missing, and starting afresh would overwrite the history in "
                 f"the snapshot. To carry on from it, run `forecaster restore {home.snapshot}`."
             )
-        migrate(home.database, MIGRATIONS, finish=_describe)
+        migrate(home.database, MIGRATIONS, _definitions())
         try:
             with connect(home.database) as db:
                 yield db
@@ -71,6 +73,24 @@ def open_snapshot(home: Home) -> Iterator[Database]:
         yield db
 
 
+def is_outdated(home: Home) -> bool:
+    """The snapshot is in an earlier release's form, or its upgrade is unfinished."""
+    with open_snapshot(home) as db:
+        if known_version(db, home.snapshot, MIGRATIONS) < len(sql_files(MIGRATIONS)):
+            return True
+        return not _definitions().are_in(db) or bool(scalar(db, "FROM internal.unsettled"))
+
+
+def home_gazetteer(home: Home) -> Gazetteer:
+    """The names of the shipped areas and the office's own. Quick: it loads no array library."""
+    own = []
+    if home.snapshot.exists():
+        with open_snapshot(home) as db, suppress(duckdb.CatalogException):
+            query = "SELECT area_set, area FROM internal.own_areas WHERE replaced_in IS NULL"
+            own = sorted(db.execute(query).fetchall())
+    return Gazetteer((*shipped_gazetteer(), *(Area(*row) for row in own)))
+
+
 def restore(home: Home, backup: Path, *, now: datetime) -> Path | None:
     """Make a copy of the snapshot the live database. Returns where the one it displaces is kept."""
     with job_lock(home):
@@ -89,8 +109,8 @@ def restore(home: Home, backup: Path, *, now: datetime) -> Path | None:
 def _check_backup(copy: Path, backup: Path) -> None:
     """A file that is cut short opens well enough, so read every row."""
     try:
-        known_version(copy, MIGRATIONS)
         with connect(copy, read_only=True) as db:
+            known_version(db, copy, MIGRATIONS)
             for (table,) in db.execute("SELECT table_name FROM duckdb_tables()").fetchall():
                 db.execute(f"SELECT sum(hash(whole)) FROM internal.{table} AS whole").fetchall()
     except (ForecasterError, duckdb.Error) as error:
@@ -128,17 +148,16 @@ def _publish(home: Home) -> None:
         copy.chmod(0o444)
 
 
-def _describe(db: Database) -> None:
-    """Renew what follows from the release alone: the district table and the views."""
-    from forecaster.geography.shares import district_areas_km2
+def _definitions() -> Definitions:
+    """The views, and the list of the shipped areas."""
+    views = sql_files("views").values()
 
-    db.execute("DELETE FROM internal.districts")
-    db.executemany(
-        "INSERT INTO internal.districts VALUES (?, ?, ?, ?, ?)",
-        [
-            (each.name, each.hindi_name, each.subdivision, each.division, round(area_km2))
-            for each, area_km2 in zip(districts(), district_areas_km2(), strict=True)
-        ],
-    )
-    for script in sql_files("views").values():
-        db.execute(script)
+    def write(db: Database) -> None:
+        from forecaster.store.areas import list_areas
+
+        list_areas(db)
+        for script in views:
+            db.execute(script)
+
+    content = "".join(views).encode() + table_path("areas.csv").read_bytes()
+    return Definitions(hashlib.sha256(content).hexdigest(), write)

@@ -9,16 +9,17 @@ import numpy as np
 import pandas as pd
 
 from forecaster.config import Config
-from forecaster.daily.issuing import daily_models, forecast_all
 from forecaster.errors import ForecasterError, UsageError
+from forecaster.geography.areas import DISTRICTS_33
 from forecaster.geography.grids import Rain
-from forecaster.geography.shares import touches_state
 from forecaster.home import Home
-from forecaster.model.catalogue import BASELINES, Model, load_model
-from forecaster.model.forecasting import HISTORY_DAYS
+from forecaster.model.catalogue import BASELINES, Model, daily_models, load_model, model_name
+from forecaster.model.forecasting import HISTORY_DAYS, forecast
+from forecaster.model.versions import Level
 from forecaster.rain.classes import EVENT_MM, INTENSITY_BY_LABEL
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date
-from forecaster.rain.history import History
+from forecaster.rain.history import History, places_of
+from forecaster.store.areas import read_atlas
 from forecaster.store.batches import add_batch
 from forecaster.store.connection import Database, transaction
 from forecaster.store.forecasts import put_hindcasts
@@ -26,10 +27,10 @@ from forecaster.store.freshness import is_simulated
 from forecaster.store.gauges import read_gauge_history
 from forecaster.store.history import read_history
 from forecaster.store.scores import put_scores
-from forecaster.verification.scorecard import Evaluation, Hindcasts, flatten, score
+from forecaster.verification.scorecard import Evaluation, Hindcasts, Scorecard, flatten, score
 
 # Forecast this many issue dates at a time, so that a century takes no more rows in memory.
-CHUNK_DAYS = 1200
+CHUNK_DAYS = 400
 CLASS_MM = {label: each.from_mm for label, each in INTENSITY_BY_LABEL.items()}
 SCORED_COLUMNS = ["forecast_mm", "median_mm", "class_mm", "in_training", *EVENT_MM]
 
@@ -41,7 +42,7 @@ class Backtest:
     """Target dates."""
     model_names: Sequence[str]
     delay_days: int
-    level: str = "district"
+    level: Level = Level.DISTRICT
     is_state_only: bool = False
 
 
@@ -53,46 +54,66 @@ def run_backtest(
         raise UsageError("--from must not be after --to, and --to must not be in the future.")
     history = _history(db, backtest)
     models = _models(home, config, backtest)
-    days = (backtest.last_date - backtest.first_date).days + 1
     with transaction(db):
         batch_id = add_batch(db, "forecasts", "backtest", now=now)
-        official_model = load_model(config.model.official, home.models).name
+        official_model = model_name(config.model.official, home.models)
         hindcasts = _hindcast(db, backtest, models, history, batch_id, official_model)
-        dates, observed_mm = history.dates[-days:], history.rain_mm[-days:]
-        evaluation = Evaluation(
-            backtest.level,
-            backtest.delay_days,
-            backtest.is_state_only,
-            is_simulated(db),
-            dates,
-            history.places,
-            observed_mm,
-            score(hindcasts, observed_mm, dates, history.places),
-        )
+        evaluation = _evaluate(backtest, history, hindcasts, is_simulated=is_simulated(db))
         _store_scores(db, evaluation, batch_id)
     return evaluation
 
 
+def _evaluate(
+    backtest: Backtest, history: History, hindcasts: Sequence[Hindcasts], *, is_simulated: bool
+) -> Evaluation:
+    days = (backtest.last_date - backtest.first_date).days + 1
+    dates, observed_mm = history.dates[-days:], history.rain_mm[-days:]
+    places, other_sets = history.places, {}
+    if backtest.level == Level.DISTRICT:
+        for area_set in history.atlas.sets:
+            areas = history.atlas.of_set(area_set)
+            at = history.place_areas.positions(area.original for area in areas)
+            theirs = [each.at(at) for each in hindcasts]
+            other_sets[area_set] = score(theirs, observed_mm[:, at], dates, places_of(areas))
+        districts = history.atlas.districts
+        places = places_of(districts)
+        observed_mm = observed_mm[:, history.place_areas.positions(districts)]
+        scorecards = other_sets.pop(DISTRICTS_33)
+    else:
+        scorecards = score(hindcasts, observed_mm, dates, places)
+    return Evaluation(
+        backtest.level,
+        backtest.delay_days,
+        backtest.is_state_only,
+        is_simulated,
+        dates,
+        places,
+        observed_mm,
+        scorecards,
+        other_sets,
+    )
+
+
 def _history(db: Database, backtest: Backtest) -> History:
-    read = read_gauge_history if backtest.level == "gauge" else read_history
+    read = read_gauge_history if backtest.level == Level.GAUGE else read_history
     lookback = (HISTORY_DAYS + MAX_DELAY_DAYS + max(LEAD_DAYS)) * DAY
-    history = read(db, backtest.first_date - lookback, backtest.last_date)
+    history = read(db, read_atlas(db), backtest.first_date - lookback, backtest.last_date)
     if not np.isfinite(history.rain_mm).any():
         raise ForecasterError(
             f"There are no {backtest.level} readings in or before {backtest.first_date} to "
             f"{backtest.last_date} to go on. Import them first."
         )
     if backtest.is_state_only:
-        return replace(
-            history, field_mm=np.where(touches_state(), history.field_mm, np.float32(np.nan))
-        )
+        is_in_state = history.atlas.districts.field_shares.any(axis=1)
+        field_mm = np.where(is_in_state, history.field_mm, np.float32(np.nan))
+        return replace(history, field_mm=field_mm)
     return history
 
 
 def _models(home: Home, config: Config, backtest: Backtest) -> list[Model]:
     """The named models, or else the daily ones; the baselines always run beside them."""
-    if backtest.level == "district" and not backtest.model_names:
-        return daily_models(home, config)
+    if backtest.level == Level.DISTRICT and not backtest.model_names:
+        return daily_models(config.model.official, home.models)
     names = dict.fromkeys([*(backtest.model_names or ["dwrpm"]), *BASELINES])
     models = [load_model(name, home.models, level=backtest.level) for name in names]
     if len({model.name for model in models}) < len(models):
@@ -117,9 +138,9 @@ def _hindcast(
     arrays: dict[tuple[str, int], Rain] = defaultdict(lambda: np.full(shape, np.nan, np.float32))
     for start in range(0, len(issue_dates), CHUNK_DAYS):
         chunk = issue_dates[start : start + CHUNK_DAYS]
-        made = forecast_all(models, history, chunk, backtest.delay_days)
+        made = forecast(models, history, chunk, delay_days=backtest.delay_days)
         made = made[made["target_date"].between(first, last)]
-        if backtest.level == "district" and not backtest.is_state_only:
+        if backtest.level == Level.DISTRICT and not backtest.is_state_only:
             put_hindcasts(
                 db,
                 made,
@@ -127,7 +148,7 @@ def _hindcast(
                 delay_days=backtest.delay_days,
                 official_model=official_model,
             )
-        made = made.assign(class_mm=made["intensity"].map(CLASS_MM))
+        made = made.assign(class_mm=made["intensity"].map(CLASS_MM).astype(float))
         for (name, lead_days), rows in made.groupby(["model", "lead_days"]):
             day, place = (
                 (rows["target_date"] - first).dt.days,
@@ -156,20 +177,25 @@ def _as_hindcasts(model: Model, lead_days: int, columns: Rain) -> Hindcasts:
 
 
 def _store_scores(db: Database, evaluation: Evaluation, batch_id: int) -> None:
-    scores = pd.DataFrame(
+    by_level = {evaluation.level.value: evaluation.scorecards, **evaluation.other_sets}
+    for level, scorecards in by_level.items():
+        put_scores(
+            db,
+            _score_rows(scorecards),
+            batch_id=batch_id,
+            level=f"{level}, state only" if evaluation.is_state_only else level,
+            first_date=evaluation.first_date,
+            last_date=evaluation.last_date,
+            delay_days=evaluation.delay_days,
+        )
+
+
+def _score_rows(scorecards: Sequence[Scorecard]) -> pd.DataFrame:
+    return pd.DataFrame(
         [
             (card.hindcasts.model, card.hindcasts.model_version, card.hindcasts.lead_days, *row)
-            for card in evaluation.scorecards
+            for card in scorecards
             for row in flatten(card)
         ],
         columns=["model", "model_version", "lead_days", "scope", "measure", "value"],
-    )
-    put_scores(
-        db,
-        scores,
-        batch_id=batch_id,
-        level=f"{evaluation.level}, state only" if evaluation.is_state_only else evaluation.level,
-        first_date=evaluation.first_date,
-        last_date=evaluation.last_date,
-        delay_days=evaluation.delay_days,
     )

@@ -13,18 +13,27 @@ from forecaster.home import Home
 from forecaster.model import catalogue
 from forecaster.model.cards import Card, Score, checksum, write_model
 from forecaster.model.catalogue import NETWORKS, Model, load_model
-from forecaster.model.climatology import CLIMATOLOGY_FILE, compute_climatology, year_of
+from forecaster.model.climatology import (
+    CLIMATOLOGY_FILE,
+    compute_gauge_climatology,
+    save_climatology,
+)
+from forecaster.model.distribution import EDGES_MM
+from forecaster.model.features import HORIZON_DAYS
 from forecaster.model.forecasting import forecast
 from forecaster.model.runtime import native_logs_muted
-from forecaster.model.versions import version_in_use
+from forecaster.model.versions import Level, version_in_use
 from forecaster.model.years import Split, split_years
+from forecaster.rain.calendar import year_of
 from forecaster.rain.days import USUAL_DELAY_DAYS
 from forecaster.rain.history import History
+from forecaster.store.areas import read_atlas
 from forecaster.store.freshness import is_simulated, reading_span
 from forecaster.store.gauges import read_gauge_history
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot
 from forecaster.verification.measures import pooled_errors, skill
+from forecaster.verification.shrinkage import horizon_weights
 
 FIRST_DATE = date(1901, 1, 1)
 
@@ -35,7 +44,7 @@ Progress = Callable[[int, int, float | None], None]
 @dataclass(frozen=True)
 class Request:
     design: str
-    level: str = "district"
+    level: Level = Level.DISTRICT
     seed: int = 0
     effort: float = 1.0
     """The share of the design's usual number of examples."""
@@ -62,14 +71,17 @@ def retrain(home: Home, request: Request, progress: Progress, *, today: date) ->
     rivals = [load_model(request.design, home.models, level=request.level)] if in_use else []
 
     card, weights = _train(history, split, request, progress)
-    if request.level == "gauge":
+    if request.level == Level.GAUGE:
         with replacing(folder / CLIMATOLOGY_FILE) as partial:
-            compute_climatology(history, split.training).save(partial)
-    reference = load_model("climatology", home.models, level=request.level)
+            save_climatology(compute_gauge_climatology(history, split.training), partial)
+    reference = load_model(catalogue.CLIMATOLOGY, home.models, level=request.level)
+    model = catalogue.network_model(card, weights, reference.gauge_climatology)
+    shrunk = horizon_weights(model, reference, history, split.stopping)
+    card = card.model_copy(update={"horizon_weights": shrunk})
     model = catalogue.network_model(card, weights, reference.gauge_climatology)
     card = card.model_copy(update={"scores": _scores(model, reference, history, split.test)})
     write_model(folder, card, weights)
-    if request.level == "gauge":
+    if request.level == Level.GAUGE:
         # Gauge models serve backtests alone, so there is no forecast to protect.
         catalogue.choose_version(card.version, home.models, level=request.level)
 
@@ -92,7 +104,7 @@ def _check_possible(request: Request) -> None:
         )
 
 
-def _published_history(home: Home, level: str, today: date) -> History:
+def _published_history(home: Home, level: Level, today: date) -> History:
     """From the snapshot, which takes no lock: the daily job runs on meanwhile."""
     with open_snapshot(home) as db:
         if is_simulated(db):
@@ -100,9 +112,9 @@ def _published_history(home: Home, level: str, today: date) -> History:
                 f"{home.root} holds simulated readings, which would teach a model nothing about "
                 "real rain. Name a home with real history with --home."
             )
-        if level == "gauge":
-            return read_gauge_history(db, FIRST_DATE, today)
-        return read_history(db, *(reading_span(db) or (today, today)))
+        if level == Level.GAUGE:
+            return read_gauge_history(db, read_atlas(db), FIRST_DATE, today)
+        return read_history(db, read_atlas(db).districts, *(reading_span(db) or (today, today)))
 
 
 def _train(
@@ -121,11 +133,15 @@ def _train(
     )
     examples = fitting.fit(learner, progress)
     with native_logs_muted():
-        weights = fitting.export(fitting.forecaster_of(learner))
+        network = fitting.forecaster_of(learner)
+        weights = fitting.export(network)
     card = Card(
         design=request.design,
         level=request.level,
         sha256=checksum(weights),
+        inputs=list(network.input),
+        horizon_weights=[1] * HORIZON_DAYS,
+        band_edges_mm=EDGES_MM.tolist() if fitting.gives_distribution(network) else None,
         seed=request.seed,
         places=len(history.places),
         coarse_share=round(float(history.is_coarse[np.isfinite(history.rain_mm)].mean()), 3),
@@ -145,9 +161,9 @@ def _scores(
     issue_dates = (history.dates[is_target] - 1).tolist()
     observed_mm = history.rain_mm[is_target].ravel()
     scores = []
-    for delay_days in (0, USUAL_DELAY_DAYS):
+    for delay_days in (USUAL_DELAY_DAYS, 0):
         forecast_mm, usual_mm = (
-            forecast(each, history, issue_dates, delay_days=delay_days)
+            forecast([each], history, issue_dates, delay_days=delay_days)
             .query("lead_days == 1")
             .forecast_mm
             for each in (model, reference)

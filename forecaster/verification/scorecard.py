@@ -1,16 +1,17 @@
 """Every score of a backtest, as values ready to print, store or draw."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 
 import numpy as np
 
 from forecaster.geography.grids import Rain
+from forecaster.model.versions import Level
+from forecaster.rain.calendar import Dates, month_of
 from forecaster.rain.classes import EVENT_MM
 from forecaster.rain.days import MONSOON_MONTHS
 from forecaster.rain.history import Place
-from forecaster.rain.normals import Dates, month_of
 from forecaster.verification import measures
 from forecaster.verification.measures import Contingency, Errors, ReliabilityBin
 
@@ -32,6 +33,15 @@ class Hindcasts:
     """The lower bound of the intensity class that the forecast named."""
     chances: Mapping[str, Rain]
     """By the keys of EVENT_MM; NaN for a model that gives none."""
+
+    def at(self, places: Sequence[int]) -> "Hindcasts":
+        return replace(
+            self,
+            forecast_mm=self.forecast_mm[:, places],
+            median_mm=self.median_mm[:, places],
+            class_mm=self.class_mm[:, places],
+            chances={name: chance[:, places] for name, chance in self.chances.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -57,14 +67,13 @@ class Scorecard:
     hindcasts: Hindcasts
     overall: AmountScores
     monsoon: AmountScores
-    by_district: Mapping[str, AmountScores]
+    by_area: Mapping[str, AmountScores]
     events: Sequence[EventScores]
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    level: str
-    """district or gauge."""
+    level: Level
     delay_days: int
     is_state_only: bool
     """The models saw no readings from outside the state."""
@@ -75,6 +84,8 @@ class Evaluation:
     """(dates, places)."""
     scorecards: Sequence[Scorecard]
     """By lead, then in the order in which the models were named."""
+    other_sets: Mapping[str, Sequence[Scorecard]]
+    """The same for each set of areas other than the 33 districts."""
 
     @property
     def first_date(self) -> date:
@@ -91,7 +102,7 @@ def score(
     """Score each set of hindcasts against the climatology of the same lead, which must be one."""
     references = {each.lead_days: each for each in hindcasts if each.model == REFERENCE_MODEL}
     is_monsoon = np.isin(month_of(dates), MONSOON_MONTHS)
-    district_of = np.array([place.district for place in places])
+    area_of = np.array([place.area.name for place in places])
 
     def scorecard(ours: Hindcasts) -> Scorecard:
         reference = references[ours.lead_days]
@@ -100,11 +111,9 @@ def score(
             ours,
             overall=_amount_scores(*arrays),
             monsoon=_amount_scores(*(each[is_monsoon] for each in arrays)),
-            by_district={
-                str(district): _amount_scores(
-                    *(each[:, district_of == district] for each in arrays)
-                )
-                for district in np.unique(district_of)
+            by_area={
+                str(area): _amount_scores(*(each[:, area_of == area] for each in arrays))
+                for area in np.unique(area_of)
             },
             events=[_event_scores(ours, reference, observed_mm, chance) for chance in EVENT_MM],
         )
@@ -117,7 +126,7 @@ def flatten(card: Scorecard) -> Iterator[tuple[str, str, float | None]]:
     for scope, amounts in {
         "overall": card.overall,
         "monsoon": card.monsoon,
-        **card.by_district,
+        **card.by_area,
     }.items():
         low, high = amounts.skill_interval or (None, None)
         yield from _rows(

@@ -19,12 +19,11 @@ import numpy as np
 
 from forecaster.geography.districts import district_names
 from forecaster.geography.grids import COARSE, FINE
-from forecaster.geography.shares import district_means
 from forecaster.home import Home
 from forecaster.rain.days import DAY, date_range
 from tests import servers
 from tests.office import Office, at
-from tests.weather import grid_bytes
+from tests.weather import DISTRICTS, grid_bytes
 
 FIRST_DAY = date(2017, 6, 1)
 RECIPIENTS = ("kota@example.org", "state@example.org")
@@ -65,7 +64,7 @@ class Soak:
         return grid_bytes(self.record_mm[day].ravel()[cells])
 
     def district_mm(self, day):
-        return district_means(self.record_mm[day][None], COARSE)[0]
+        return DISTRICTS.grid_means(self.record_mm[day][None], COARSE)[0]
 
     def misbehave(self, today):
         for subject in ("table", today - DAY, today - 3 * DAY):

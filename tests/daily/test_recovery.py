@@ -22,8 +22,8 @@ from tests.weather import grid_bytes
 YESTERDAY = TODAY - DAY
 GAUGE_FILE = f"station,district,date,rain_mm\nSangod,Kota,{YESTERDAY},12.5\n"
 KILL_POINTS = [
-    "after:forecaster.store.feeds.add_fetched_grid",
-    "before:forecaster.store.feeds.set_aside_false_zeros",
+    "after:forecaster.intake.recording.record_fetched_grid",
+    "before:forecaster.quality.feed_checks.set_aside_false_zeros",
     "before:shutil.copyfile",
     "after:shutil.copyfile",
     "after:forecaster.intake.importing.import_files",

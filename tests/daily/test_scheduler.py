@@ -4,8 +4,7 @@ import time
 from datetime import UTC, datetime
 
 from forecaster.config import Schedule
-from forecaster.daily import pipeline
-from forecaster.daily import scheduler
+from forecaster.daily import pipeline, scheduler
 from forecaster.rain.days import DAY, ist_date, ist_now
 from forecaster.store.ledger import last_run
 from tests.office import Office

@@ -132,7 +132,7 @@ def test_a_copy_that_resumes_after_the_file_was_moved_is_taken_again(db, home, m
 @pytest.mark.parametrize(
     "victim",
     [
-        "from forecaster.store import office_files as step; step.settle_gauges",
+        "from forecaster.quality import settling as step; step.settle_gauges",
         "inbox.replacing",
         "pathlib.Path.rename",
     ],

@@ -5,23 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from forecaster.geography.grids import COARSE, regional_field
-from forecaster.geography.shares import district_means
 from forecaster.intake.simulator import simulate
-from forecaster.rain.history import History, district_places
+from forecaster.rain.history import field_history
+from tests.weather import ATLAS, DISTRICTS
+
+ARRAYS = ("rain_mm", "is_coarse", "is_local", "field_mm")
 
 
-def simulated_history(first_date, last_date, *, seed=0):
-    grid_mm = simulate(first_date, last_date, seed=seed)
-    rain_mm = district_means(grid_mm, COARSE)
-    is_coarse = np.ones(rain_mm.shape, bool)
-    return History(
-        first_date, district_places(), rain_mm, is_coarse, regional_field(grid_mm, COARSE)
-    )
+def simulated_history(first_date, last_date, *, seed=0, areas=DISTRICTS):
+    field_mm = regional_field(simulate(first_date, last_date, seed=seed), COARSE)
+    return field_history(ATLAS, areas, first_date, field_mm)
 
 
 def between(history, first_date, last_date):
     days = slice((first_date - history.first_date).days, (last_date - history.first_date).days + 1)
-    arrays = {name: getattr(history, name)[days] for name in ("rain_mm", "is_coarse", "field_mm")}
+    arrays = {name: getattr(history, name)[days] for name in ARRAYS}
     return replace(history, first_date=first_date, **arrays)
 
 

@@ -3,6 +3,7 @@ import pytest
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.model.cards import checksum, read_card, read_weights, write_model
 from forecaster.model.catalogue import NETWORKS, card_path, choose_version, load_model
+from forecaster.model.versions import Level
 
 
 @pytest.fixture
@@ -61,7 +62,7 @@ def test_an_unknown_name_lists_the_known_ones(tmp_path, name):
 
 def test_district_weights_do_not_stand_in_for_gauge_ones(tmp_path):
     with pytest.raises(ForecasterError, match="train --model dwrpm --level gauge"):
-        load_model("dwrpm", tmp_path, level="gauge")
+        load_model("dwrpm", tmp_path, level=Level.GAUGE)
 
 
 def test_a_baseline_has_no_versions_to_choose_from(tmp_path):

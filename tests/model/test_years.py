@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.model.climatology import year_of
 from forecaster.model.years import spans, split_years
+from forecaster.rain.calendar import year_of
 from forecaster.rain.history import History, district_places
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from forecaster.quality.gauge_checks import MEMORY_DAYS, flag_gauges
 from forecaster.rain.gauges import Site
+from tests.weather import ATLAS
 
 NAN = np.nan
 SITES = [Site("Sirohi", "", "", 24.6 + n / 10, 72.7, gauge_id=n) for n in range(3)]
@@ -11,7 +12,7 @@ SITES = [Site("Sirohi", "", "", 24.6 + n / 10, 72.7, gauge_id=n) for n in range(
 
 def flags(days, sites=SITES):
     rain_mm = np.array(days, np.float32)
-    found = flag_gauges(rain_mm, np.zeros(rain_mm.shape, bool), sites)
+    found = flag_gauges(rain_mm, np.zeros(rain_mm.shape, bool), sites, ATLAS)
     return {(day, site, flag) for flag, mask in found.items() for day, site in np.argwhere(mask)}
 
 

@@ -11,6 +11,8 @@ from forecaster.geography.districts import district_names
 from forecaster.geography.grids import field_cells
 from forecaster.intake.importing import import_files
 from forecaster.intake.input_files import InputFile
+from forecaster.intake.recording import record_grid
+from forecaster.quality.settling import changing_readings
 from forecaster.rain.classes import EVENT_MM, intensity_of
 from forecaster.rain.days import DAY, IST, LEAD_DAYS
 from forecaster.rain.issues import Issue, Kind
@@ -19,8 +21,7 @@ from forecaster.rain.sources import Source
 from forecaster.store.batches import add_batch
 from forecaster.store.forecasts import add_issued, put_hindcasts
 from forecaster.store.issues import add_issue
-from forecaster.store.readings import add_grid, changing_readings
-from tests.weather import NOW
+from tests.weather import DISTRICTS, NOW
 
 ISSUE_DATE = date(2026, 7, 23)
 OFFICIAL_MODEL = "dwrpm-regional"
@@ -32,9 +33,9 @@ def store_districts(db, last_date, rain_mm, *, source=Source.PROVISIONAL_GRID):
     rain_mm = np.float32(rain_mm).reshape(len(rain_mm), -1) * np.ones(33, np.float32)
     dates = np.datetime64(last_date) + np.arange(1 - len(rain_mm), 1)
     field_mm = np.zeros((len(dates), len(field_cells())), np.float32)
-    with changing_readings(db):
-        grid = GridReadings(source, dates, rain_mm, field_mm, ())
-        add_grid(db, "file", "rain.grd", grid, digest=str(rain_mm), now=NOW)
+    with changing_readings(db, now=NOW):
+        grid = GridReadings(source, dates, DISTRICTS, rain_mm, field_mm)
+        record_grid(db, "file", "rain.grd", grid, digest=str(rain_mm), now=NOW)
 
 
 def store_issue(
@@ -71,6 +72,8 @@ def store_issue(
 def _rows(issue_dates, says, delay_days):
     return pd.DataFrame(
         {
+            "area_set": "districts-33",
+            "area": district,
             "place": district,
             "issue_date": issue_date,
             "target_date": issue_date + lead * DAY,

@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 from forecaster.rain.classes import EVENT_MM
-from forecaster.rain.history import district_places
+from forecaster.rain.history import places_of
 from forecaster.report.documents.evaluation import compare, write_evaluation
 from forecaster.verification.scorecard import Evaluation, Hindcasts, score
 from tests.report.pdfs import sheets_of, text_of
+from tests.weather import DISTRICTS
 
 
 def evaluation_of(first_date, days, *, scale=10.0):
     """A model that makes half of climatology's error, so that its skill is 0.75."""
-    dates, places = np.datetime64(first_date) + np.arange(days), district_places()
+    dates, places = np.datetime64(first_date) + np.arange(days), places_of(DISTRICTS)
     observed_mm = np.float32(np.random.default_rng(0).gamma(0.3, 1, (days, 33)) * scale)
     observed_mm[:, 5] *= 3
     hindcasts = [
@@ -32,7 +33,7 @@ def evaluation_of(first_date, days, *, scale=10.0):
 def test_the_papers_figure_is_may_to_november_of_the_last_whole_year():
     comparison = compare(evaluation_of(date(2015, 1, 1), 900))
     assert (comparison.first_date, comparison.last_date) == (date(2016, 5, 1), date(2016, 11, 30))
-    assert (comparison.place, len(comparison.panels)) == (district_places()[5], 2)
+    assert (comparison.place, len(comparison.panels)) == (places_of(DISTRICTS)[5], 2)
 
 
 def test_the_evaluation_is_written_as_a_page_and_a_pdf(tmp_path, caplog):

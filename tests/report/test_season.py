@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from forecaster.geography.districts import district_names, find_district
 from forecaster.model.climatology import shipped_climatology
+from forecaster.rain.calendar import calendar_day
 from forecaster.rain.days import DAY
-from forecaster.rain.normals import calendar_day
 from forecaster.rain.sources import Source
 from forecaster.report.summaries.assembly import assemble_report
 from forecaster.report.summaries.observed import DrySpell, Series, dry_spell

@@ -7,17 +7,17 @@ from hypothesis import strategies as st
 
 from forecaster.geography.grids import COARSE, field_cells
 from forecaster.home import Home
-from forecaster.intake.withdrawing import find_import
+from forecaster.intake.withdrawing import find_import, withdraw
+from forecaster.quality import gauge_settling
 from forecaster.rain.sources import Source
-from forecaster.store import gauge_figures
 from forecaster.store.batches import newest_batch
+from forecaster.store.figures import read_figures
 from forecaster.store.freshness import newest_by_source
 from forecaster.store.gauges import read_gauge_days, read_gauge_history
-from forecaster.store.history import read_figures, read_history
+from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_warehouse
-from forecaster.store.withdrawal import withdraw
 from tests.offices import HEADER, load
-from tests.weather import NOW, even_rain, store_rain
+from tests.weather import DISTRICTS, NOW, even_rain, store_rain
 
 DAY = date(2017, 7, 24)
 LOCATED = "Station,District,Lat,Lon,Date,Rain\n"
@@ -127,7 +127,7 @@ def test_a_correction_wins_and_the_past_can_be_read_back(db):
         [0, "ok"],
         [2, "ok"],
     ]
-    assert read_figures(db, DAY, DAY, as_of=then)["rain_mm"].tolist() == [1]
+    assert read_figures(db, DISTRICTS, DAY, DAY, as_of=then)["rain_mm"].tolist() == [1]
 
 
 def test_importing_a_file_again_changes_nothing_until_it_is_withdrawn(db):
@@ -149,7 +149,7 @@ def test_a_grid_can_be_withdrawn(db):
     store_rain(db, DAY, even_rain(50), name="wrong.grd")
     take_back(db, "wrong.grd")
     assert figure(db, "Kota") == (5, "imd_grid_provisional")
-    assert set(read_history(db, DAY, DAY).field_mm[0]) == {5}
+    assert set(read_history(db, DISTRICTS, DAY, DAY).field_mm[0]) == {5}
 
 
 def test_known_gauges_need_no_district_or_coordinates_again(db):
@@ -158,7 +158,7 @@ def test_known_gauges_need_no_district_or_coordinates_again(db):
     assert figure(db, "Kota") == (15, "gauges")
     assert "--district" in summary.set_aside[0]
     (cell,) = np.flatnonzero(field_cells() == COARSE.cell_of(np.float64(25.2), np.float64(75.8)))
-    history = read_gauge_history(db, DAY - timedelta(1), DAY)
+    history = read_gauge_history(db, DISTRICTS, DAY - timedelta(1), DAY)
     assert history.field_mm[:, cell].tolist() == [1, 15]
     assert [(place.name, place.latitude) for place in history.places] == [
         ("Itawa", 25.3),
@@ -176,7 +176,7 @@ def test_correcting_coordinates_clears_a_misplaced_gauge(db):
 
 def test_places_of_a_history_have_unique_names_and_a_position(db):
     load(db, HEADER + gauges("Kota", 1) + gauges("Bundi", 2))
-    places = read_gauge_history(db, DAY, DAY).places
+    places = read_gauge_history(db, DISTRICTS, DAY, DAY).places
     assert [place.name for place in places] == ["G0 (Bundi)", "G0 (Kota)"]
     assert places[1].latitude == pytest.approx(25.1, abs=0.3)
 
@@ -199,8 +199,8 @@ def state(db, last_offset=99):
     last_date = DAY + timedelta(last_offset)
     return (
         read_gauge_days(db, DAY, last_date).to_csv(),
-        read_figures(db, DAY, last_date).to_csv(),
-        read_history(db, DAY, last_date).field_mm.tobytes(),
+        read_figures(db, DISTRICTS, DAY, last_date).to_csv(),
+        read_history(db, DISTRICTS, DAY, last_date).field_mm.tobytes(),
     )
 
 
@@ -216,7 +216,7 @@ def test_the_result_does_not_depend_on_how_the_days_arrive(db, tmp_path, monkeyp
     files = [random_file(seed, 10 * seed, 10) for seed in range(4)]
     for text in reversed(files):
         load(db, text)
-    monkeypatch.setattr(gauge_figures, "STRETCH_DAYS", 13)
+    monkeypatch.setattr(gauge_settling, "STRETCH_DAYS", 13)
     with open_warehouse(Home(tmp_path / "other")) as other:
         load(other, "".join(files))
         assert state(other) == state(db)

@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.store import migrations
+from forecaster.store import migrations, warehouse
 from forecaster.store.warehouse import MIGRATIONS, open_warehouse, restore
 from tests.weather import NOW
 
@@ -27,6 +27,11 @@ def next_release(monkeypatch):
         )
 
     return add
+
+
+def format_of(path):
+    with duckdb.connect(path, read_only=True) as db:
+        return migrations.known_version(db, path, MIGRATIONS)
 
 
 def reopen(home):
@@ -77,18 +82,27 @@ print(sum(len(db.table(view).fetchall()) for (view,) in db.execute("SHOW TABLES"
 
 
 def test_a_migration_backs_up_first_and_keeps_the_data(desk, next_release):
-    version, before = migrations.known_version(desk.home.database, MIGRATIONS), desk.rows(COUNT)
+    version, before = format_of(desk.home.database), desk.rows(COUNT)
     next_release("ALTER TABLE internal.findings ADD COLUMN severity INTEGER")
     reopen(desk.home)
     assert desk.rows("SELECT format_version FROM snapshot_info") == [(version + 1,)]
     assert desk.rows(COUNT) == before
     backup = desk.home.state / f"live.format-{version}.backup"
-    assert migrations.known_version(backup, MIGRATIONS) == version
+    assert format_of(backup) == version
+
+
+def test_a_changed_view_needs_no_migration(desk, monkeypatch):
+    released = warehouse.sql_files
+    new_view = {"9": "CREATE OR REPLACE VIEW districts AS SELECT 'renewed'"}
+    monkeypatch.setattr(warehouse, "sql_files", lambda folder: released(folder) | new_view)
+    reopen(desk.home)
+    assert desk.rows("FROM districts") == [("renewed",)]
+    assert not list(desk.home.state.glob("*.backup"))
 
 
 def test_a_failed_migration_leaves_the_database_as_it_was(desk, next_release):
     before = desk.home.database.read_bytes()
-    next_release("DROP TABLE internal.district_figures; SELECT error('half-way')")
+    next_release("DROP TABLE internal.area_figures; SELECT error('half-way')")
     with pytest.raises(duckdb.Error, match="half-way"):
         reopen(desk.home)
     assert desk.home.database.read_bytes() == before

@@ -4,7 +4,8 @@ import pytest
 
 from forecaster.errors import ForecasterError
 from forecaster.rain.days import DAY
-from forecaster.store.warehouse import open_warehouse
+from forecaster.report.documents.daily import read_report
+from forecaster.store.warehouse import open_snapshot, open_warehouse
 from forecaster.verification import backtesting
 from forecaster.verification.backtesting import Backtest, run_backtest
 from tests.office import TODAY, Office
@@ -23,17 +24,17 @@ def test_the_scores_are_those_of_the_stored_hindcasts(desk):
     backtest(desk)
     stored = desk.rows("""
         SELECT model, lead_days, value FROM backtest_scores
-        WHERE scope = 'overall' AND measure = 'rmse_mm' ORDER BY ALL
+        WHERE level = 'district' AND scope = 'overall' AND measure = 'rmse_mm' ORDER BY ALL
     """)
     recomputed = desk.rows("""
         SELECT model, lead_days, sqrt(avg((forecast_mm - observed_mm) ** 2))
         FROM forecast_history GROUP BY ALL ORDER BY ALL
     """)
-    assert len(stored) == 10
+    assert len(stored) == 25
     assert stored == [(*key, pytest.approx(rmse_mm, abs=1e-4)) for *key, rmse_mm in recomputed]
     assert desk.rows(
         "SELECT min(target_date), max(target_date), count(*) FROM forecast_history"
-    ) == [(FIRST, LAST, 15 * 33 * 10)]
+    ) == [(FIRST, LAST, 15 * 33 * 25)]
 
 
 def test_a_repeat_replaces_its_own_hindcasts_and_nothing_else(desk, monkeypatch):
@@ -53,10 +54,10 @@ def test_a_repeat_replaces_its_own_hindcasts_and_nothing_else(desk, monkeypatch)
 
 
 def test_a_backtest_makes_the_forecasts_that_the_daily_run_would(desk):
-    desk.run(issue_date=TODAY - 5 * DAY)
-    on_the_day = f"issue_date = '{TODAY - 5 * DAY}'"
+    desk.run(issue_date=TODAY - 8 * DAY)
+    on_the_day = f"issue_date = '{TODAY - 8 * DAY}'"
     by_run = desk.forecasts(on_the_day)
-    backtest(desk, delay_days=0)
+    backtest(desk)
     assert desk.forecasts(on_the_day) == by_run
 
 
@@ -82,14 +83,37 @@ def test_the_command_prints_scores_and_writes_the_evaluation(desk):
     ]
 
 
+def test_every_set_is_scored_on_its_own_areas(desk):
+    backtest(desk, "persistence")
+    stored = desk.rows("""
+        SELECT if(level = 'district', 'districts-33', level), value FROM backtest_scores
+        WHERE scope = 'overall' AND measure = 'mae_mm' AND model = 'persistence' AND lead_days = 3
+        ORDER BY ALL
+    """)
+    recomputed = desk.rows("""
+        SELECT area_set, avg(abs(forecast_mm - observed_mm)) FROM area_forecasts
+        WHERE model = 'persistence' AND lead_days = 3 GROUP BY ALL ORDER BY ALL
+    """)
+    assert len(stored) == 4
+    assert stored == [(area_set, pytest.approx(mm, abs=1e-4)) for area_set, mm in recomputed]
+
+
+def test_a_backtest_of_one_model_does_not_shrink_a_reports_accuracy_windows(desk):
+    backtest(desk, "dwrpm-regional")
+    issue = desk.run(issue_date=LAST).issue
+    with open_snapshot(desk.home) as db:
+        (scores,) = read_report(db, desk.config, issue).accuracy.scores
+    assert [window.days for window in scores.windows] == [6, 18, 18]
+
+
 def test_the_shipped_models_keep_their_skill_on_the_test_years(home, cli, real_data):
     cli("import", *(real_data / "imd_1deg").glob("*201[4-7].nc"))
-    span = date(2015, 1, 1), date(2017, 12, 31)
-    cards = backtest(Office(home), span=span, delay_days=0).scorecards
+    evaluation = backtest(Office(home), span=(date(2015, 1, 1), date(2017, 12, 31)))
     overall = {
-        card.hindcasts.model: card.overall for card in cards if card.hindcasts.lead_days == 1
+        (card.hindcasts.model, card.hindcasts.lead_days): card.overall
+        for card in evaluation.scorecards
     }
-    assert overall["climatology"].errors.rmse_mm == pytest.approx(7.0, abs=0.02)
-    assert overall["zero"].errors.mae_mm == pytest.approx(1.74, abs=0.01)
-    assert overall["dwrpm"].skill > 0.13
-    assert overall["dwrpm-regional"].skill > 0.28
+    assert overall["climatology", 1].errors.rmse_mm == pytest.approx(7.0, abs=0.02)
+    assert overall["zero", 1].errors.mae_mm == pytest.approx(1.74, abs=0.01)
+    assert overall["dwrpm", 1].skill == pytest.approx(0.015, abs=0.003)
+    assert overall["dwrpm-regional", 1].skill == pytest.approx(0.138, abs=0.003)

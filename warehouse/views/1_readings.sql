@@ -1,7 +1,7 @@
 CREATE OR REPLACE VIEW district_rain AS
-SELECT district, rain_date, rain_mm, normal_mm, source
-FROM internal.district_figures
-WHERE replaced_in IS NULL;
+SELECT area AS district, rain_date, rain_mm, normal_mm, source
+FROM internal.area_figures
+WHERE replaced_in IS NULL AND area_set = 'districts-33';
 
 COMMENT ON VIEW district_rain IS 'One figure per district and rain day, from the best source that has one; no row if no source spoke of the day';
 COMMENT ON COLUMN district_rain.district IS 'IMD''s spelling, in title case';
@@ -10,12 +10,28 @@ COMMENT ON COLUMN district_rain.rain_mm IS 'District average; NULL if missing or
 COMMENT ON COLUMN district_rain.normal_mm IS 'IMD''s daily normal where it supplied one, else a smooth curve through its monthly normals';
 COMMENT ON COLUMN district_rain.source IS 'Best first: gauges, imd_district, imd_grid_final, imd_grid_provisional, office_district, imd_grid_1deg, gauges_few; simulated in the demo';
 
+CREATE OR REPLACE VIEW area_rain AS
+SELECT areas.area_set, areas.area, rain_date, rain_mm, wettest_cell_mm, normal_mm, source
+FROM internal.area_figures AS figures
+JOIN internal.areas ON areas.stored_set = figures.area_set AND areas.area = figures.area
+WHERE replaced_in IS NULL;
+
+COMMENT ON VIEW area_rain IS 'As district_rain, for every area of every set';
+COMMENT ON COLUMN area_rain.area_set IS 'As in areas';
+COMMENT ON COLUMN area_rain.area IS 'As in areas';
+COMMENT ON COLUMN area_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
+COMMENT ON COLUMN area_rain.rain_mm IS 'Area average; NULL if missing or set aside by a quality check';
+COMMENT ON COLUMN area_rain.wettest_cell_mm IS 'The wettest 0.25 degree cell with a quarter of its land in the area, or its main cell; NULL without that grid';
+COMMENT ON COLUMN area_rain.normal_mm IS 'IMD''s normal for its districts; elsewhere a smooth curve through the 1951-2022 monthly means of its grid';
+COMMENT ON COLUMN area_rain.source IS 'As in district_rain, or district_figures: estimated from the districts that it lies in';
+
 CREATE OR REPLACE VIEW district_readings AS
 SELECT
-    district, rain_date, rain_mm, readings.source,
+    area AS district, rain_date, rain_mm, readings.source,
     name AS file, stored_at, withdrawn_in IS NOT NULL AS is_withdrawn
-FROM internal.district_readings AS readings
-JOIN internal.batches USING (batch_id);
+FROM internal.area_readings AS readings
+JOIN internal.batches USING (batch_id)
+WHERE area_set = 'districts-33';
 
 COMMENT ON VIEW district_readings IS 'Every district figure ever received, corrected and outranked ones included';
 COMMENT ON COLUMN district_readings.district IS 'IMD''s spelling, in title case';
@@ -54,16 +70,6 @@ COMMENT ON COLUMN quality_findings.first_date IS 'The file''s earliest rain day'
 COMMENT ON COLUMN quality_findings.last_date IS 'The file''s latest rain day';
 COMMENT ON COLUMN quality_findings.rule IS 'The check';
 COMMENT ON COLUMN quality_findings.detail IS 'What was found, in words';
-
-CREATE OR REPLACE VIEW districts AS
-FROM internal.districts;
-
-COMMENT ON VIEW districts IS 'The districts; weight by area_km2 for regional averages';
-COMMENT ON COLUMN districts.district IS 'IMD''s spelling, in title case';
-COMMENT ON COLUMN districts.hindi_name IS 'The name in Devanagari';
-COMMENT ON COLUMN districts.subdivision IS 'IMD''s subdivision: East or West';
-COMMENT ON COLUMN districts.division IS 'The administrative division';
-COMMENT ON COLUMN districts.area_km2 IS 'Area, measured from the boundaries';
 
 CREATE OR REPLACE VIEW snapshot_info AS
 SELECT max(stored_at) AS changed_at, (SELECT max(version) FROM internal.migrations) AS format_version

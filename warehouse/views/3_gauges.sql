@@ -54,14 +54,16 @@ FROM named;
 
 COMMENT ON VIEW internal.gauge_names IS 'One name for each gauge';
 COMMENT ON COLUMN internal.gauge_names.gauge_id IS 'The gauge''s number in this warehouse';
-COMMENT ON COLUMN internal.gauge_names.district IS 'As in gauge_rain';
+COMMENT ON COLUMN internal.gauge_names.district IS 'One of the 33, where the gauge''s file tells which';
 COMMENT ON COLUMN internal.gauge_names.code IS 'As in gauge_rain';
 COMMENT ON COLUMN internal.gauge_names.gauge IS 'As in gauge_rain';
 
 CREATE OR REPLACE VIEW gauge_rain AS
 SELECT
-    gauge, names.district, rain_date, rain_mm, coalesce(quality, 'ok') AS quality,
-    names.code, latitude, longitude, batches.name AS file
+    gauge, coalesce(nullif(new_district, ''), names.district) AS district,
+    rain_date, rain_mm, coalesce(quality, 'ok') AS quality,
+    names.code, latitude, longitude, batches.name AS file,
+    nullif(names.district, new_district) AS district_33
 FROM internal.gauge_days(DATE '0001-01-01', DATE '9999-12-31', 2147483647) AS days
 LEFT JOIN (FROM internal.gauge_flags WHERE replaced_in IS NULL) USING (gauge_id, rain_date)
 JOIN internal.gauge_names AS names USING (gauge_id)
@@ -70,7 +72,8 @@ JOIN internal.batches ON batches.batch_id = days.batch_id;
 
 COMMENT ON VIEW gauge_rain IS 'One reading per gauge and rain day; a day without a reading has no row';
 COMMENT ON COLUMN gauge_rain.gauge IS 'Its name, or its code if it has no name; unique only within a district';
-COMMENT ON COLUMN gauge_rain.district IS 'One of the 33, also for a gauge in a district created in 2023';
+COMMENT ON COLUMN gauge_rain.district IS 'As its file gave it, on either map; a district cancelled in 2024 reads as its parent';
+COMMENT ON COLUMN gauge_rain.district_33 IS 'Which of the 33 it lies in; NULL if its file does not tell';
 COMMENT ON COLUMN gauge_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN gauge_rain.rain_mm IS 'As read, even when flagged; a trace is 0';
 COMMENT ON COLUMN gauge_rain.quality IS 'ok, or why it is kept out of district figures: stuck, spike, misplaced (coordinates outside the district), incomplete (telemetry that lacks hours or lists only wet ones)';
@@ -81,10 +84,12 @@ COMMENT ON COLUMN gauge_rain.file IS 'The newest file that gave this reading';
 
 CREATE OR REPLACE VIEW gauge_readings AS
 SELECT
-    gauge, district, rain_date, ended_at, rain_mm::DOUBLE AS rain_mm,
+    gauge, coalesce(nullif(new_district, ''), names.district) AS district, rain_date, ended_at,
+    rain_mm::DOUBLE AS rain_mm,
     name AS file, stored_at, withdrawn_in IS NOT NULL AS is_withdrawn
 FROM (FROM internal.gauge_readings UNION ALL BY NAME FROM internal.gauge_hours)
-JOIN internal.gauge_names USING (gauge_id)
+JOIN internal.gauge_names AS names USING (gauge_id)
+JOIN (SELECT site_id, new_district FROM internal.gauge_sites) USING (site_id)
 JOIN internal.batches USING (batch_id);
 
 COMMENT ON VIEW gauge_readings IS 'Every gauge reading ever loaded, corrected and withdrawn ones included';

@@ -11,6 +11,7 @@ from itertools import takewhile
 from typing import Any
 
 from forecaster.config import Sources
+from forecaster.geography.atlas import shipped_atlas
 from forecaster.home import Home
 from forecaster.intake.feeds.fetch_plan import (
     BACKFILL_SPAN,
@@ -22,13 +23,14 @@ from forecaster.intake.feeds.fetch_plan import (
 from forecaster.intake.feeds.http import FetchError, UnreachableError, open_downloader
 from forecaster.intake.feeds.imd_district import fetch_table
 from forecaster.intake.feeds.imd_grid import GridFeed
+from forecaster.intake.recording import record_fetched_grid, record_fetched_table
 from forecaster.intake.tables import DistrictTable
+from forecaster.quality.feed_checks import set_aside_false_zeros
+from forecaster.quality.settling import changing_readings
 from forecaster.rain.days import ist_date
 from forecaster.rain.readings import GridReadings
 from forecaster.store.connection import Database
-from forecaster.store.feeds import add_fetched_grid, add_fetched_table, set_aside_false_zeros
 from forecaster.store.ledger import record_answers
-from forecaster.store.readings import changing_readings
 from forecaster.store.warehouse import open_warehouse
 
 # A server is left alone after this many requests in a row that it did not answer, or got wrong.
@@ -131,7 +133,7 @@ def fetch(
     real_time = _Server(summary, stop_at=time.monotonic() + budget_seconds)
     with ThreadPoolExecutor(1) as pool, open_downloader() as downloader:
         table = pool.submit(fetch_table, sources.imd_district, today=today) if plan.table else None
-        feed = GridFeed(downloader, sources.imd_grid, today)
+        feed = GridFeed(downloader, sources.imd_grid, shipped_atlas().districts, today)
         years = _ask_years(feed, _Server(summary), progress(plan.years, "Fetching years"))
         archived = _store_grids(home, years, summary, now)
         days = [day for day in plan.days if str(day.year) not in archived]
@@ -139,10 +141,13 @@ def fetch(
         _store_grids(
             home, _ask_days(feed, real_time, progress(days, "Fetching days")), summary, now
         )
-    with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db, changing_readings(db):
+    with (
+        open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db,
+        changing_readings(db, now=now) as atlas,
+    ):
         if table:
             _store_table(db, table, summary, now)
-        set_aside_false_zeros(db, today - BACKFILL_SPAN, now=now)
+        set_aside_false_zeros(db, atlas, today - BACKFILL_SPAN, now=now)
     if table and not table.exception():
         record_answers(home, [TABLE_SUBJECT], today)
     return summary
@@ -184,9 +189,12 @@ def _store_grids(
     published = set()
     for batch in _in_batches(answers):
         grids = {answer.subject: answer.grid for answer in batch if answer.grid}
-        with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db, changing_readings(db):
+        with (
+            open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db,
+            changing_readings(db, now=now),
+        ):
             for grid in grids.values():
-                if add_fetched_grid(db, grid, now=now):
+                if record_fetched_grid(db, grid, now=now):
                     summary.new_grid_days += len(grid.dates)
                     summary.findings += [finding.detail for finding in grid.findings]
         record_answers(home, [answer.subject for answer in batch], ist_date(now))
@@ -204,7 +212,7 @@ def _store_table(
         return
     summary.has_answer = True
     if table:
-        days = add_fetched_table(db, table.readings, now=now)
+        days = record_fetched_table(db, table.readings, now=now)
         summary.new_table_rows = len(days)
         # The table keeps its old faults for ever, and they were reported when new.
         since = min([ist_date(now) - REVISION_SPAN, *days])

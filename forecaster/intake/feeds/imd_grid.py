@@ -8,11 +8,13 @@ import numpy as np
 
 from forecaster.config import ImdGrid
 from forecaster.errors import ForecasterError
+from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import FINE
 from forecaster.intake.feeds.http import Downloader, FetchError, Reply, Request
 from forecaster.intake.grids.imd import binary_size, read_binary, year_dates
+from forecaster.quality.grid_checks import checked_readings
+from forecaster.rain.calendar import Dates
 from forecaster.rain.days import MONSOON_MONTHS
-from forecaster.rain.normals import Dates
 from forecaster.rain.readings import GridReadings
 
 # The first byte alone has been seen to take 110 s.
@@ -26,6 +28,7 @@ class GridFeed:
 
     downloader: Downloader
     settings: ImdGrid
+    districts: Atlas
     today: date
 
     def day(self, rain_date: date, *, seconds_left: float) -> GridReadings | None:
@@ -36,7 +39,7 @@ class GridFeed:
         named = re.search(r"_(\d\d_\d\d_\d\d)\.grd", reply.disposition)
         if reply.body and named and named[1] != f"{rain_date:%y_%m_%d}":
             raise FetchError(f"{request} sent the file of another day, {named[1]}.")
-        grid = _read(request, reply, dates, self.today)
+        grid = _read(request, reply, dates, self)
         if grid and rain_date.month in MONSOON_MONTHS and not (grid.field_mm > 0).any():
             raise FetchError(f"{request} sent zero for all India, as no monsoon day has been.")
         return grid
@@ -44,7 +47,7 @@ class GridFeed:
     def year(self, year: int) -> GridReadings | None:
         dates = year_dates(year)
         request = _request(str(self.settings.archive_url), str(year), dates, YEAR_SECONDS)
-        return _read(request, self.downloader.download(request), dates, self.today)
+        return _read(request, self.downloader.download(request), dates, self)
 
 
 def _request(url: str, period: str, dates: Dates, seconds: float) -> Request:
@@ -52,11 +55,11 @@ def _request(url: str, period: str, dates: Dates, seconds: float) -> Request:
     return Request(url, size, seconds, form={"rain": period}, has_exact_size=True)
 
 
-def _read(request: Request, reply: Reply, dates: Dates, today: date) -> GridReadings | None:
+def _read(request: Request, reply: Reply, dates: Dates, feed: GridFeed) -> GridReadings | None:
     if not reply.body:
         return None
     try:
-        grid = read_binary(reply.body, dates, today=today)
+        grid = checked_readings(read_binary(reply.body, dates, today=feed.today), feed.districts)
     except ForecasterError as error:
         raise FetchError(f"{request}: {error}") from None
     # A blank grid is a placeholder, and must not replace readings that we already have.

@@ -9,11 +9,9 @@ from typing import Any
 import numpy as np
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.grids import COARSE, FINE, Grid, Rain, regional_field
-from forecaster.geography.shares import district_means
-from forecaster.quality.grid_checks import check_grid
-from forecaster.rain.normals import Dates
-from forecaster.rain.readings import GridReadings
+from forecaster.geography.grids import COARSE, FINE, Grid, Rain
+from forecaster.rain.calendar import Dates
+from forecaster.rain.readings import RainGrid
 from forecaster.rain.sources import Source
 
 GRID_SUFFIXES = (".nc", ".nc4", ".grd")
@@ -31,7 +29,7 @@ _DATES_IN_NAMES = (
 )
 
 
-def read_grid_file(name: str, content: bytes, *, today: date) -> GridReadings:
+def read_grid_file(name: str, content: bytes, *, today: date) -> RainGrid:
     """Errors say what is wrong; the caller says with which file."""
     if name.lower().endswith(".grd"):
         return read_binary(content, _dates_in_name(name), today=today)
@@ -46,12 +44,12 @@ def year_dates(year: int) -> Dates:
     return np.datetime64(date(year, 1, 1)) + np.arange(365 + calendar.isleap(year))
 
 
-def read_binary(content: bytes, dates: Dates, *, today: date) -> GridReadings:
+def read_binary(content: bytes, dates: Dates, *, today: date) -> RainGrid:
     """The binary layout has no header, so its size is all that tells the grid."""
     for grid in (FINE, COARSE):
         if len(content) == binary_size(grid, len(dates)):
             values = np.frombuffer(content, BINARY).reshape(len(dates), *grid.shape)
-            return _reduce(values, grid, dates, _source_of(grid, dates), today=today)
+            return _rain_grid(values, grid, dates, _source_of(grid, dates), today=today)
     raise ForecasterError(
         f"expected {binary_size(FINE, len(dates)):,} bytes for {len(dates)} day(s) of the 0.25 "
         f"degree grid, or {binary_size(COARSE, len(dates)):,} of the 1 degree grid, but found "
@@ -76,7 +74,7 @@ def _dates_in_name(name: str) -> Dates:
     )
 
 
-def _read_netcdf(content: bytes, *, today: date) -> GridReadings:
+def _read_netcdf(content: bytes, *, today: date) -> RainGrid:
     import netCDF4
 
     expected = ""
@@ -98,7 +96,7 @@ def _read_netcdf(content: bytes, *, today: date) -> GridReadings:
             "Download it again."
         ) from error
     source = Source.SIMULATED if is_simulated else _source_of(grid, dates)
-    return _reduce(values, grid, dates, source, today=today)
+    return _rain_grid(values, grid, dates, source, today=today)
 
 
 def _declared_hdf5_size(content: bytes) -> str:
@@ -158,21 +156,12 @@ def _source_of(grid: Grid, dates: Dates) -> Source:
     return Source.FINAL_GRID if len(dates) >= 365 else Source.PROVISIONAL_GRID
 
 
-def _reduce(values: Rain, grid: Grid, dates: Dates, source: Source, *, today: date) -> GridReadings:
+def _rain_grid(values: Rain, grid: Grid, dates: Dates, source: Source, *, today: date) -> RainGrid:
     rain_mm = _without_missing_marks(values)
     is_past = dates <= np.datetime64(today)
     if np.isfinite(rain_mm[~is_past]).any() or not is_past.any():
         raise ForecasterError(f"it has readings up to {dates[-1]}, in the future. Check its date.")
-    dates, rain_mm = dates[is_past], rain_mm[is_past]
-    findings = []
-    years = dates.astype("datetime64[Y]")
-    for year in np.unique(years):
-        in_year = years == year
-        rain_mm[in_year], found = check_grid(rain_mm[in_year], grid, dates[in_year])
-        findings += found
-    return GridReadings(
-        source, dates, district_means(rain_mm, grid), regional_field(rain_mm, grid), tuple(findings)
-    )
+    return RainGrid(source, dates[is_past], grid, rain_mm[is_past])
 
 
 def _without_missing_marks(values: Rain) -> Rain:

@@ -17,8 +17,8 @@ from forecaster.intake.tables.placing import Spot, Unplaced
 from forecaster.intake.tables.sheets import Indices
 from forecaster.intake.tables.timing import Timing
 from forecaster.intake.tables.values import UNREADABLE
+from forecaster.rain.calendar import Dates, month_of
 from forecaster.rain.days import MONSOON_MONTHS
-from forecaster.rain.normals import Dates, month_of
 
 Mask = NDArray[np.bool_]
 

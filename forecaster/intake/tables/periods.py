@@ -11,7 +11,7 @@ from forecaster.intake.tables.checks import Cells
 from forecaster.intake.tables.dates import NO_TIME
 from forecaster.intake.tables.headings import interval_of, is_running_total, is_summary
 from forecaster.intake.tables.layouts import Layout
-from forecaster.rain.normals import Dates
+from forecaster.rain.calendar import Dates
 
 # Manual readings are logged at 08:00 or 08:30; this many times of day can only be telemetry.
 TELEMETRY_TIMES = 6

@@ -4,6 +4,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
+from forecaster.geography.atlas import shipped_atlas
 from forecaster.geography.districts import district_names
 from forecaster.intake.tables.entries import Entries
 from forecaster.quality.gauge_means import gauges_needed
@@ -40,7 +41,7 @@ def gauge_remarks(sites: Sequence[Site], known: Sequence[KnownSite]) -> list[str
     new = [f"{s.name or s.code} ({s.district})" for key, s in read.items() if key not in stored]
     remarks = [f"new gauges: {listed(new, at_most=MAX_GAUGES_NAMED)}"] if new and stored else []
     counts = Counter(site.district for site in (stored | read).values())
-    needed = dict(zip(district_names(), gauges_needed(), strict=True))
+    needed = dict(zip(district_names(), gauges_needed(shipped_atlas().districts), strict=True))
     districts = sorted({site.district for site in sites})
     for lacking, purpose in ((1, "outrank IMD"), (2, "give a figure")):
         if names := [name for name in districts if needed[name] - counts[name] == lacking]:

@@ -24,7 +24,7 @@ from forecaster.intake.tables.headings import bare_name, day_of
 from forecaster.intake.tables.layouts import PLACE_ROLES, Layout
 from forecaster.intake.tables.sheets import Indices
 from forecaster.intake.tables.titles import title_date, title_month, title_year
-from forecaster.rain.normals import Dates
+from forecaster.rain.calendar import Dates
 
 DATE_ROLES = (Role.DATE, Role.MONTH, Role.YEAR, Role.TIME)
 # From one row or column to the next, the month drops this far only at the turn of a year.

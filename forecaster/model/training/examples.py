@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.geography.districts import district_names
+from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import COARSE, Rain, field_cells
-from forecaster.geography.shares import district_means, spread_over_field, touches_state
-from forecaster.model.climatology import year_of
+from forecaster.model.arrival import Index, morning_of
 from forecaster.model.features import (
     FIELD_DAYS,
     HORIZON_DAYS,
     MAP_SHAPE,
     RAIN_POWER,
     WINDOW_DAYS,
-    Index,
     Inputs,
     Mask,
     Record,
@@ -26,8 +24,9 @@ from forecaster.model.features import (
     record_of,
     regional_inputs,
 )
-from forecaster.rain.history import History, district_places
-from forecaster.rain.normals import month_of
+from forecaster.model.training.random_areas import random_areas
+from forecaster.rain.calendar import month_of, year_of
+from forecaster.rain.history import History, field_history
 
 Batch = tuple[Inputs, dict[str, Rain]]
 
@@ -35,13 +34,15 @@ Batch = tuple[Inputs, dict[str, Rain]]
 MONTH_WEIGHTS = np.array([1, 1, 1, 1, 2, 6, 6, 6, 6, 2, 1, 1])
 MAP_HORIZON_DAYS = 3
 # Cells north and east; further east than west, where India ends.
-SHIFTS = [(north, east) for north in range(-2, 3) for east in range(-1, 5) if north or east]
+SHIFTS = [(north, east) for north in range(-2, 3) for east in range(-1, 5)]
 SHIFTS_PER_BATCH = 3
+RANDOM_AREAS = 40
 # The spread of the logarithm of the factor that makes an example wetter or drier.
 WETNESS_SPREAD = 0.2
 # The shares of examples that are made to look like each kind of imperfect feed.
-STATE_ONLY_SHARE = 0.2
-GRID_LATE_SHARE = 0.08
+MORNING_SHARE = 0.2
+STATE_ONLY_SHARE = 0.12
+FEW_GAUGES_SHARE = 0.05
 LOST_DAYS_SHARE = 0.25
 LOST_CELLS_SHARE = 0.3
 SHORT_HISTORY_SHARE = 0.05
@@ -73,36 +74,41 @@ def place_batches(pool: Pool, size: int, random: np.random.Generator) -> Iterato
     """For the paper's networks: each example is one window at one place."""
     while True:
         days = pool.draw(size, random)
-        yield _place_batch(pool.record, days, _draw_places(pool.record, days, 1, random))
+        places = _draw_places(pool.record, days, 1, random)
+        yield _place_batch(pool.record, days, places, np.zeros(size, bool))
 
 
-def shifted_pools(history: History, pool: Pool) -> list[Pool]:
+def shifted_pools(history: History, pool: Pool, random: np.random.Generator) -> list[Pool]:
     """The same days as if the state lay a few degrees away, with rain read off the field.
 
     Weather moves much alike there, so this multiplies the storms to learn from. It is what
-    lets the network train for long without learning a century by heart.
+    lets the network train for long without learning a century by heart. Areas of all sizes
+    are forecast beside the districts, so that the network serves any.
     """
     grid_mm = np.full((len(history.field_mm), *COARSE.shape), np.nan, np.float32)
     grid_mm.reshape(len(grid_mm), -1)[:, field_cells()] = history.field_mm
+    drawn = random_areas(history.atlas.districts, RANDOM_AREAS, random)
+    areas = history.atlas.districts.with_areas(drawn)
     pools = []
     for north, east in SHIFTS:
-        rain_mm = district_means(np.roll(grid_mm, (-north, -east), axis=(1, 2)), COARSE)
-        moved = replace(
-            history,
-            places=district_places(),
-            rain_mm=rain_mm,
-            is_coarse=np.ones(rain_mm.shape, bool),
-        )
-        record = replace(record_of(moved), field_mm=pool.record.field_mm, shift=(north, east))
+        moved_mm = np.roll(grid_mm, (-north, -east), axis=(1, 2)).reshape(len(grid_mm), -1)
+        moved = field_history(areas, areas, history.first_date, moved_mm[:, field_cells()])
+        record = record_of(moved, morning_of(moved))
+        record = replace(record, field_mm=pool.record.field_mm, shift=(north, east))
         pools.append(replace(pool, record=record))
     return pools
 
 
 def regional_batches(
-    pool: Pool, shifted: list[Pool], size: int, places: int, random: np.random.Generator
+    pool: Pool,
+    shifted: list[Pool],
+    districts: Atlas,
+    size: int,
+    places: int,
+    random: np.random.Generator,
 ) -> Iterator[Batch]:
     """Each example is one day's maps and some of its places, with parts hidden at random."""
-    state_masks = _state_masks()
+    state_masks = _state_masks(districts)
     count = size // (SHIFTS_PER_BATCH + 1)
     while True:
         chosen = random.choice(len(shifted), SHIFTS_PER_BATCH, replace=False)
@@ -112,7 +118,8 @@ def regional_batches(
             drawn = _draw_places(source.record, days, places, random)
             lost_cells = _lost_cells(count, state_masks, random)
             hidden = lost_cells | lost_days[:, : -FIELD_DAYS - 1 : -1, None, None]
-            parts.append(_regional_batch(source.record, days, drawn, lost_days, hidden))
+            is_morning = random.random(count) < MORNING_SHARE
+            parts.append(_regional_batch(source.record, days, drawn, is_morning, lost_days, hidden))
         inputs, targets = zip(*parts, strict=True)
         yield _wetter_or_drier(_joined(inputs), _joined(targets), random)
 
@@ -122,22 +129,31 @@ def stopping_set(pool: Pool, count: int, places: int, *, regional: bool) -> Batc
     random = np.random.default_rng(0)
     days = pool.draw(count, random)
     drawn = _draw_places(pool.record, days, places, random)
-    return (_regional_batch if regional else _place_batch)(pool.record, days, drawn)
+    return (_regional_batch if regional else _place_batch)(
+        pool.record, days, drawn, np.zeros(count, bool)
+    )
 
 
-def _place_batch(record: Record, days: Index, places: Index, lost: Mask | None = None) -> Batch:
+def _place_batch(
+    record: Record, days: Index, places: Index, is_morning: Mask, lost: Mask | None = None
+) -> Batch:
     ahead = days[:, None, None] + np.arange(1, HORIZON_DAYS + 1)
     targets = {"places": record.rain_mm[ahead, places[..., None]]}
-    return place_inputs(record, days, places, lost), targets
+    return place_inputs(record, days, places, is_morning, lost), targets
 
 
 def _regional_batch(
-    record: Record, days: Index, places: Index, lost: Mask | None = None, hidden: Mask | None = None
+    record: Record,
+    days: Index,
+    places: Index,
+    is_morning: Mask,
+    lost: Mask | None = None,
+    hidden: Mask | None = None,
 ) -> Batch:
-    inputs, targets = _place_batch(record, days, places, lost)
+    inputs, targets = _place_batch(record, days, places, is_morning, lost)
     next_maps = rain_maps(record, days[:, None] + np.arange(1, MAP_HORIZON_DAYS + 1))
     return (
-        inputs | regional_inputs(record, days, hidden),
+        inputs | regional_inputs(record, days, is_morning, hidden),
         targets | {"next_maps": np.moveaxis(next_maps, 1, -1)},
     )
 
@@ -176,14 +192,15 @@ def _lost_cells(count: int, state_masks: Mask, random: np.random.Generator) -> M
     holes = (has_holes < LOST_CELLS_SHARE) & (luck < LOST_RATE)
     state_only = (feed < STATE_ONLY_SHARE) & outside
     # The grid has not come yet, and only some of the office's gauges have.
-    grid_late = (feed > 1 - GRID_LATE_SHARE) & (outside | (luck < 2 * unreported - 0.8))
-    return np.asarray(holes | state_only | (grid_late & is_newest))
+    few_gauges = (feed > 1 - FEW_GAUGES_SHARE) & (outside | (luck < 2 * unreported - 0.8))
+    return np.asarray(holes | state_only | (few_gauges & is_newest))
 
 
-def _state_masks() -> Mask:
+def _state_masks(districts: Atlas) -> Mask:
     """The cells that an office with only its own readings has: from districts, and from gauges."""
-    from_districts = spread_over_field(np.zeros((1, len(district_names())), np.float32))[0]
-    return np.pad([np.isfinite(from_districts), touches_state()], ((0, 0), (0, 1)))[:, map_cells()]
+    from_districts = districts.spread_over_field(np.zeros((1, len(districts)), np.float32))[0]
+    from_gauges = districts.field_shares.any(axis=1)
+    return np.pad([np.isfinite(from_districts), from_gauges], ((0, 0), (0, 1)))[:, map_cells()]
 
 
 def _joined(parts: tuple[Inputs, ...]) -> Inputs:

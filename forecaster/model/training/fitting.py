@@ -10,14 +10,16 @@ import numpy as np
 import tensorflow as tf
 
 from forecaster.errors import ForecasterError
-from forecaster.model.catalogue import REGIONAL
+from forecaster.model.arrival import morning_of
 from forecaster.model.features import record_of
 from forecaster.model.training import examples, paper, regional
+from forecaster.model.versions import REGIONAL
 from forecaster.rain.history import History
 
 ROUNDS = 10
 PATIENCE_ROUNDS = 3
-EXPORTED_PLACES = 33
+# One call forecasts all the shipped areas.
+EXPORTED_PLACES = 64
 FULL_RECORD_YEARS = 50
 
 
@@ -71,11 +73,13 @@ def prepare(
     share = effort * min(1, len(training_years) / FULL_RECORD_YEARS)
     steps_per_round = math.ceil(share * budget.examples / budget.batch_size / ROUNDS)
 
-    record = record_of(history)
+    record = record_of(history, morning_of(history))
     pool = examples.pool_of(record, training_years)
     if is_regional:
-        shifted = examples.shifted_pools(history, pool)
-        batches = examples.regional_batches(pool, shifted, budget.batch_size, budget.places, random)
+        shifted = examples.shifted_pools(history, pool, random)
+        batches = examples.regional_batches(
+            pool, shifted, history.atlas.districts, budget.batch_size, budget.places, random
+        )
     else:
         batches = examples.place_batches(pool, budget.batch_size, random)
     stopping_set = examples.stopping_set(
@@ -86,7 +90,8 @@ def prepare(
     )
     network = _build(design, budget.places, training_years)
     (regional if is_regional else paper).compile_network(network, ROUNDS * steps_per_round)
-    dataset = _dataset(batches, stopping_set)
+    stopping_set = _as_taken_by(network, stopping_set)
+    dataset = _dataset((_as_taken_by(network, batch) for batch in batches), stopping_set)
     return Learner(
         design, training_years, network, dataset, stopping_set, budget.batch_size, steps_per_round
     )
@@ -149,12 +154,22 @@ def export(network: keras.Model) -> bytes:
         return bytes(tf.lite.TFLiteConverter.from_saved_model(folder).convert())
 
 
+def gives_distribution(network: keras.Model) -> bool:
+    """Its output has an axis of bands after those of days, places and horizons."""
+    return len(network.output["places"].shape) == 4
+
+
 def library_versions() -> dict[str, str]:
     return {"keras": keras.__version__, "tensorflow": tf.__version__}
 
 
 def _build(design: str, places: int, years: Collection[int]) -> keras.Model:
     return regional.build(places, years) if design == REGIONAL else paper.build(design, places)
+
+
+def _as_taken_by(network: keras.Model, batch: examples.Batch) -> examples.Batch:
+    inputs, targets = batch
+    return {name: inputs[name] for name in network.input}, targets
 
 
 def _dataset(batches: Iterator[examples.Batch], like: examples.Batch) -> tf.data.Dataset:

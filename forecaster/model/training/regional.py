@@ -32,8 +32,9 @@ DROPOUT, CHANNEL_DROPOUT = 0.1, 0.05
 DEEP_INPUT_DROPOUT, DEEP_DAMPING = 0.5, 0.1
 STATE_CENTRE = np.array([10, 8], np.float32)
 RECENT_DAYS = 3
-HORIZON_WEIGHTS = np.array([4, 4, 2, 1, 1], np.float32) / 12
-MAP_HORIZON_WEIGHTS = np.array([0.5, 0.3, 0.2], np.float32)
+# The second horizon is the headline of the normal case, in which readings are a day old.
+HORIZON_WEIGHTS = np.array([6, 9, 4, 2, 1, 1, 0.5, 0.5], np.float32) / 24
+MAP_HORIZON_WEIGHTS = np.array([0.35, 0.4, 0.25], np.float32)
 CRPS_WEIGHT, SQUARED_ERROR_WEIGHT, NEXT_MAPS_WEIGHT = 0.45, 0.02, 24.0
 # Training starts from a forecast of mostly dry days, and of ever rarer wetter ones.
 STARTING_LOGITS = np.r_[0, np.linspace(-3, -6, BANDS - 5), -7, -8, -9, -10].astype(np.float32)
@@ -70,6 +71,7 @@ class Geography(layers.Layer):  # type: ignore[misc]
 def build(places: int, years: Collection[int]) -> keras.Model:
     """Outputs each member's logits at the places, and its guess at the next days' whole maps."""
     inputs = place_input_layers(places) | {
+        "footprint": keras.Input((places, *MAP_SHAPE), name="footprint"),
         "maps": keras.Input((*MAP_SHAPE, len(MAP_DAYS)), name="maps"),
         "masks": keras.Input((*MAP_SHAPE, len(MAP_DAYS)), name="masks"),
         "context": keras.Input((CONTEXT_SIZE,), name="context"),
@@ -81,13 +83,16 @@ def build(places: int, years: Collection[int]) -> keras.Model:
     context = ops.concatenate([inputs["context"], era, ops.mean(masks, axis=(1, 2)) * 2], axis=-1)
     rain = ops.power(inputs["rain_mm"] / TYPICAL_RAIN_MM, RAIN_POWER)
     deep = deep_branch(layers.Dropout(DEEP_INPUT_DROPOUT)(rain)) * DEEP_DAMPING
+    weights = [_pooling_weights(inputs["footprint"], step) for step in (1, 2)]
+    # 1 for an area within one cell, and less the more cells its rain is averaged over.
+    compactness = ops.sqrt(ops.sum(ops.square(weights[0]), axis=-1, keepdims=True))
     local = [
+        3 * compactness - 2,
         rain[..., -RECENT_DAYS:],
         (position - STATE_CENTRE) / 2,
         layers.RepeatVector(places)(context),
     ]
     wet_and_seen = [ops.minimum(maps[..., :2] * 10, 1.0), masks[..., :2]]
-    weights = [_interpolation_weights(position, step) for step in (1, 2)]
 
     logits, next_maps = [], []
     for _ in range(MEMBERS):
@@ -189,12 +194,14 @@ def _unfold(maps: Tensor) -> Tensor:
     return ops.reshape(ops.swapaxes(squares, 1, 2), (-1, 2 * rows, 2 * columns, channels // 4))
 
 
-def _interpolation_weights(position: Tensor, step: int) -> Tensor:
-    """(days, places, cells): bilinear weights on a map whose cells are `step` degrees wide."""
-    centres = np.indices(np.array(MAP_SHAPE) // step, np.float32).reshape(2, -1)
-    offsets = ops.expand_dims((position - (step - 1) / 2) / step, -1) - centres
-    nearness = ops.relu(1 - ops.abs(offsets))
-    return nearness[:, :, 0] * nearness[:, :, 1]
+def _pooling_weights(footprint: Tensor, step: int) -> Tensor:
+    """(days, places, cells): each place's share of the cells of a map `step` degrees coarse."""
+    row, column = np.indices(MAP_SHAPE).reshape(2, -1) // step
+    coarse_cell = row * (MAP_SHAPE[1] // step) + column
+    shares = ops.reshape(footprint, (-1, footprint.shape[1], len(coarse_cell)))
+    if step == 1:
+        return shares
+    return ops.matmul(shares, np.eye(coarse_cell.max() + 1, dtype=np.float32)[coarse_cell])
 
 
 def _at_places(maps: Tensor, weights: Tensor) -> Tensor:

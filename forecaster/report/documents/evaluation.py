@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.files import replacing
+from forecaster.rain.calendar import month_of
 from forecaster.rain.history import Place
-from forecaster.rain.normals import month_of
 from forecaster.report import formats
 from forecaster.report.documents.folders import explaining_write_errors
 from forecaster.report.documents.pages import render_document

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from forecaster.geography.areas import DISTRICTS_33
 from forecaster.geography.districts import STATE, districts
 from forecaster.geography.grids import Rain
 from forecaster.geography.shares import region_mean
@@ -34,10 +35,11 @@ from forecaster.report.summaries.observed import (
     total,
 )
 from forecaster.report.summaries.season_so_far import Season, period_of, season_of
+from forecaster.store.areas import read_atlas
 from forecaster.store.connection import Database
+from forecaster.store.figures import read_figures
 from forecaster.store.forecasts import read_forecasts
 from forecaster.store.gauges import read_gauge_days
-from forecaster.store.history import read_figures
 
 TOTAL_DAYS = (3, 7, 30)
 
@@ -81,13 +83,20 @@ def _read_records(db: Database, issue: Issue) -> _Records:
     to_date = issue_date - delay_days * DAY
     period = period_of(to_date)
     first_date = period.a_year_earlier.first_date
-    figures = read_figures(db, first_date, issue_date, as_of=as_of)
-    readings = arrange_readings(figures, first_date, max(period.last_date, issue_date))
+    atlas = read_atlas(db, as_of=as_of).districts
+    # A hindcast shows no reading that its forecast was not allowed to see.
+    seen_date = issue_date - min(issue.delay_days, MAX_DELAY_DAYS) * DAY
+    figures = read_figures(db, atlas, first_date, seen_date, as_of=as_of)
+    readings = arrange_readings(figures, atlas, max(period.last_date, issue_date))
 
     scored_from = issue_date - (SCORED_DAYS - 1) * DAY
     scored_mm = readings.rain_mm[(scored_from - first_date).days :][:SCORED_DAYS]
     rows = read_forecasts(db, scored_from, issue_date + max(LEAD_DAYS) * DAY, as_of=as_of)
-    gauge_days = read_gauge_days(db, issue_date - EXPECTED_FOR_DAYS * DAY, issue_date, as_of=as_of)
+    rows = rows[(rows["area_set"] == DISTRICTS_33) & (rows["lead_days"] <= 2)]
+    gauges_until = seen_date if issue.kind == Kind.HINDCAST else issue_date
+    gauge_days = read_gauge_days(
+        db, issue_date - EXPECTED_FOR_DAYS * DAY, gauges_until, as_of=as_of
+    )
     return _Records(
         issue,
         to_date,
@@ -96,7 +105,7 @@ def _read_records(db: Database, issue: Issue) -> _Records:
         forecasts_of(issue, rows),
         past_of(issue, rows, scored_from, like=scored_mm),
         gauges_by_district(gauge_days, issue_date),
-        is_simulated=bool((figures["source"] == Source.SIMULATED).any()),
+        is_simulated=bool(figures.is_from(Source.SIMULATED).any()),
     )
 
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from forecaster.geography.grids import Rain
-from forecaster.model.catalogue import DAILY_MODELS, REGIONAL
+from forecaster.model.catalogue import DAILY_MODELS
+from forecaster.model.versions import REGIONAL
 from forecaster.rain.classes import INTENSITY_BY_LABEL, MODERATE_MM, Intensity, intensity_of
 from forecaster.rain.issues import Issue, Kind
 from forecaster.report.summaries.observed import positions
@@ -81,7 +82,7 @@ def forecasts_of(issue: Issue, rows: pd.DataFrame) -> dict[str, list[Forecast]]:
     ].sort_values("lead_days")
     by_district: dict[str, list[Forecast]] = {}
     for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
-        by_district.setdefault(row["district"], []).append(_forecast(row))
+        by_district.setdefault(row["area"], []).append(_forecast(row))
     return by_district
 
 

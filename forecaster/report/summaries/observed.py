@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from forecaster.geography.atlas import Atlas
 from forecaster.geography.districts import district_names
 from forecaster.geography.grids import Rain
 from forecaster.geography.shares import region_mean
-from forecaster.model.climatology import fine_scale
+from forecaster.model.climatology import bias_correction
 from forecaster.rain.classes import HEAVY_MM, RAINY_MM, Intensity, intensity_of
 from forecaster.rain.days import DAY, MAX_DELAY_DAYS
-from forecaster.rain.history import district_places
+from forecaster.rain.figures import Figures
 from forecaster.rain.normals import daily_normals
 from forecaster.rain.sources import Source
 from forecaster.verification.measures import reached
@@ -104,18 +105,20 @@ class DrySpell:
     last_rainy_date: date | None
 
 
-def arrange_readings(figures: pd.DataFrame, first_date: date, last_date: date) -> Readings:
-    """Spread the rows of `read_figures` over every day of the span."""
-    dates = np.arange(np.datetime64(first_date), np.datetime64(last_date + DAY))
-    normal_mm = daily_normals(dates)
+def arrange_readings(figures: Figures, atlas: Atlas, last_date: date) -> Readings:
+    """Run the figures on to a later date, with no readings but with normals."""
+    dates = np.arange(np.datetime64(figures.first_date), np.datetime64(last_date + DAY))
+    normal_mm = daily_normals(atlas, dates)
     rain_mm = np.full_like(normal_mm, np.nan)
     source = np.full(normal_mm.shape, None, object)
-    at = positions(figures, "rain_date", first_date)
-    rain_mm[at], normal_mm[at] = figures["rain_mm"], figures["normal_mm"]
-    source[at] = figures["source"].where(figures["rain_mm"].notna(), None)
+    held = slice(len(figures.rain_mm))
+    rain_mm[held] = figures.rain_mm
+    np.copyto(normal_mm[held], figures.normal_mm, where=np.isfinite(figures.normal_mm))
+    source[held] = np.array(list(Source), object)[figures.rank]
+    source[np.isnan(rain_mm)] = None
     is_coarse = source == Source.COARSE_GRID.value
-    usual_mm = np.where(is_coarse, normal_mm / fine_scale(district_places()), normal_mm)
-    return Readings(first_date, rain_mm, normal_mm, usual_mm, source)
+    usual_mm = np.where(is_coarse, normal_mm / bias_correction(atlas), normal_mm)
+    return Readings(figures.first_date, rain_mm, normal_mm, usual_mm, source)
 
 
 def positions(
@@ -123,7 +126,7 @@ def positions(
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each row belongs in a (days, districts) array."""
     days = rows[date_column].to_numpy("datetime64[D]") - np.datetime64(first_date)
-    return days.astype(np.intp), pd.Index(district_names()).get_indexer(pd.Index(rows["district"]))
+    return days.astype(np.intp), pd.Index(district_names()).get_indexer(pd.Index(rows["area"]))
 
 
 def amounts(rain_mm: Rain) -> Amounts:

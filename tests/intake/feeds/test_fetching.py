@@ -11,13 +11,14 @@ from forecaster.daily import feed_health
 from forecaster.geography.districts import district_names
 from forecaster.geography.grids import FINE
 from forecaster.intake.feeds import fetch_plan, fetching, imd_grid
+from forecaster.intake.withdrawing import withdraw
 from forecaster.rain.days import DAY, date_range
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot, open_warehouse
-from forecaster.store.withdrawal import stored_files, withdraw
+from forecaster.store.withdrawal import stored_files
 from tests.office import TODAY, Office
 from tests.servers import district_table, free_port, hang_up, in_turn, status, trickle
-from tests.weather import NOW, grid_bytes
+from tests.weather import DISTRICTS, NOW, grid_bytes
 
 YESTERDAY = TODAY - DAY
 KOTA = "SELECT rain_date, rain_mm, source FROM district_rain WHERE district = 'Kota' ORDER BY 1"
@@ -207,7 +208,7 @@ def test_a_grid_stuck_at_zero_is_kept_out_of_the_field(office, imd):
     imd.replies = {YESTERDAY: rain(0), "table": table(18)}
     fetch(office)
     with open_snapshot(office.home) as db:
-        field_mm = read_history(db, YESTERDAY, YESTERDAY).field_mm
+        field_mm = read_history(db, DISTRICTS, YESTERDAY, YESTERDAY).field_mm
     assert np.nanmin(field_mm) == pytest.approx(18)
     assert "grid was zero everywhere" in notices(office)[0]
 
@@ -217,7 +218,7 @@ def test_a_verdict_of_false_zeros_is_taken_back_when_the_other_feed_is_corrected
         imd.replies = {YESTERDAY: rain(0), "table": table(table_mm)}
         fetch(office)
     with open_snapshot(office.home) as db:
-        assert np.isfinite(read_history(db, YESTERDAY, YESTERDAY).field_mm).all()
+        assert np.isfinite(read_history(db, DISTRICTS, YESTERDAY, YESTERDAY).field_mm).all()
     assert notices(office) == []
 
 

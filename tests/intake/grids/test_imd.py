@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.districts import district_names
 from forecaster.geography.grids import COARSE, FINE, field_cells
 from forecaster.intake.grids.imd import read_grid_file
 from forecaster.intake.simulator import simulate, write_netcdf
+from forecaster.quality.grid_checks import checked_readings
 from forecaster.rain.sources import Source
-from tests.weather import grid_bytes
+from tests.weather import DISTRICTS, grid_bytes
 
 TODAY = date(2026, 8, 1)
 JULY = date(2020, 7, 24)
 
 
 def read(name, content):
-    return read_grid_file(name, content, today=TODAY)
+    return checked_readings(read_grid_file(name, content, today=TODAY), DISTRICTS)
 
 
 def year(grid=COARSE):
@@ -138,7 +138,7 @@ class TestTheRealRecord:
         return read_year
 
     def test_the_sirohi_flood_passes(self, real):
-        sirohi_mm = real(2017).district_mm[204:206, district_names().index("Sirohi")]
+        sirohi_mm = real(2017).district_mm[204:206, DISTRICTS.names.index("Sirohi")]
         assert sirohi_mm == pytest.approx([205, 205], abs=1)
 
     def test_the_wettest_year_and_the_barmer_flood_pass(self, real):

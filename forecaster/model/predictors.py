@@ -1,0 +1,137 @@
+"""How each kind of model answers the cases put to it. All start from climatology."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.model.arrival import NO_READING, Index, Morning
+from forecaster.model.cards import Card
+from forecaster.model.climatology import Usual
+from forecaster.model.distribution import Floats, expected_mm
+from forecaster.model.features import CORRECTION_POWER, Mask, Record, record_of
+from forecaster.model.runtime import Network
+from forecaster.rain.calendar import Dates, calendar_day
+from forecaster.rain.days import MAX_DELAY_DAYS
+from forecaster.rain.history import History
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One entry for each case."""
+
+    forecast_mm: NDArray[np.float64]
+    chances: Floats | None
+    """(cases, bands), where a band's amounts are to be multiplied by `scale`."""
+    scale: Floats
+    is_climatological: Mask
+
+
+@dataclass(frozen=True)
+class Cases:
+    """One entry for each issue date, place and lead. Days count from the history's first."""
+
+    history: History
+    morning: Morning | None
+    usual: Usual
+    place: Index
+    issue_day: Index
+    lead_days: Index
+    newest_day: Index
+    correction: Floats
+    """From the 1 degree grid's scale to that of the place's newest reading."""
+
+    @cached_property
+    def target_date(self) -> Dates:
+        return np.datetime64(self.history.first_date) + self.issue_day + self.lead_days
+
+    @cached_property
+    def is_fresh(self) -> Mask:
+        age_days = self.issue_day - self.newest_day
+        return np.asarray((self.newest_day != NO_READING) & (age_days <= MAX_DELAY_DAYS))
+
+    @cached_property
+    def is_morning(self) -> Mask:
+        """The newest reading is of the issue date, as it was known before any grid had come."""
+        return np.asarray((self.newest_day == self.issue_day) & (self.morning is not None))
+
+    @cached_property
+    def horizon_days(self) -> Index:
+        """From the newest reading to the target date."""
+        return self.issue_day + self.lead_days - self.newest_day
+
+    @cached_property
+    def record(self) -> Record:
+        return record_of(self.history, self.morning)
+
+    @cached_property
+    def climatological(self) -> Prediction:
+        at = calendar_day(self.target_date), self.place
+        counts = self.usual.counts[at].astype(np.float32)
+        forecast_mm = (self.usual.mean_mm[at] * self.correction).astype(np.float64)
+        chances = counts / counts.sum(axis=1, keepdims=True)
+        return Prediction(forecast_mm, chances, self.correction, ~self.is_fresh)
+
+
+Predictor = Callable[[Cases], Prediction]
+
+
+def climatology(cases: Cases) -> Prediction:
+    return cases.climatological
+
+
+def zero(cases: Cases) -> Prediction:
+    return replace(cases.climatological, forecast_mm=np.zeros(len(cases.place)), chances=None)
+
+
+def persistence(cases: Cases) -> Prediction:
+    forecast_mm, fresh = cases.climatological.forecast_mm.copy(), cases.is_fresh
+    forecast_mm[fresh] = cases.history.rain_mm[cases.newest_day[fresh], cases.place[fresh]]
+    if cases.morning:
+        early = fresh & cases.is_morning
+        forecast_mm[early] = cases.morning.place_mm[cases.newest_day[early], cases.place[early]]
+    return replace(cases.climatological, forecast_mm=forecast_mm, chances=None)
+
+
+@dataclass(frozen=True)
+class NetworkPredictor:
+    """Past its card's horizon, a network gives way to climatology."""
+
+    card: Card
+    network: Network
+
+    def __call__(self, cases: Cases) -> Prediction:
+        usual = cases.climatological
+        is_answered = cases.is_fresh & (cases.horizon_days <= self.card.horizon_days)
+        chances = (
+            usual.chances.copy() if self.card.band_edges_mm and usual.chances is not None else None
+        )
+        forecast_mm, scale = usual.forecast_mm.copy(), usual.scale.copy()
+        if is_answered.any():
+            output = self._output(cases, is_answered)
+            weight = np.array(self.card.horizon_weights, np.float32)[
+                cases.horizon_days[is_answered] - 1
+            ]
+            if chances is None:
+                own_mm = np.maximum(output, 0).astype(np.float64)
+            else:
+                own_mm = expected_mm(output)
+                chances[is_answered] += weight[:, None] * (output - chances[is_answered])
+            correction = cases.correction[is_answered]
+            usual_mm = forecast_mm[is_answered] / correction
+            # Climatology needs the whole bias correction, and the network only part of it.
+            scale[is_answered] = correction ** (1 - weight * (1 - CORRECTION_POWER))
+            forecast_mm[is_answered] = (usual_mm + weight * (own_mm - usual_mm)) * scale[
+                is_answered
+            ]
+        return Prediction(forecast_mm, chances, scale, ~is_answered)
+
+    def _output(self, cases: Cases, chosen: Mask) -> Floats:
+        """The network is run once for each day that inputs end on, as it was then known."""
+        ends, end = np.unique(
+            (2 * cases.newest_day + cases.is_morning)[chosen], return_inverse=True
+        )
+        output = self.network.predict(cases.record, ends // 2, is_morning=ends % 2 == 1)
+        return np.asarray(output[end, cases.place[chosen], cases.horizon_days[chosen] - 1])

@@ -1,0 +1,107 @@
+"""Each area's figure, from the best source that covers it.
+
+Sources speak of districts or of cells. Any other area is worked out from those, so one that is
+added later gets its past without another import.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.geography.areas import DISTRICTS_33, AreaKind
+from forecaster.geography.atlas import Atlas, weighted_means
+from forecaster.geography.grids import Rain
+from forecaster.rain.figures import NO_SOURCE, Figures
+from forecaster.rain.normals import daily_normals
+from forecaster.rain.sources import GAUGE_SOURCES, GRID_SOURCES, GRIDLESS_SOURCES, Source
+from forecaster.store.cells import CellDays
+
+# Districts' figures stand for another area only if they cover this much of it.
+MIN_DISTRICT_COVER = 0.8
+
+
+def best_figures(
+    like: Figures,
+    atlas: Atlas,
+    readings: Mapping[Source, Figures],
+    fields: Mapping[Source, CellDays],
+    windows: Mapping[Source, CellDays],
+) -> Figures:
+    """For the days of `like` and the atlas's areas, from what each source last said."""
+    said = dict(readings)
+    for source in set(GRID_SOURCES) & set(fields):
+        figures = said.setdefault(source, _blank(like))
+        _add_cell_means(figures, source, atlas, fields[source], windows.get(source))
+    if gridless := set(GRIDLESS_SOURCES) & set(said):
+        shares = atlas.shares_in(atlas.districts)
+        districts = atlas.positions(atlas.districts)
+        is_division = np.array([area.kind == AreaKind.DIVISION for area in atlas])
+        # A division is made of whole districts, so a source of their figures covers it too.
+        for source in gridless:
+            _add_estimates(
+                said[source], source, said[source].rain_mm[:, districts], shares * is_division
+            )
+        best = _ranked(like, said)
+        district_mm = np.where(best.is_from(*gridless), best.rain_mm, np.nan)[:, districts]
+        estimates = said[Source.DISTRICT_FIGURES] = _blank(like)
+        _add_estimates(estimates, Source.DISTRICT_FIGURES, district_mm, shares * _is_derived(atlas))
+    best = _ranked(like, said)
+    curves_mm = daily_normals(atlas, best.dates).astype(np.float64).round(2)
+    np.copyto(best.normal_mm, curves_mm, where=np.isnan(best.normal_mm))
+    return best
+
+
+def _add_cell_means(
+    figures: Figures, source: Source, atlas: Atlas, field: CellDays, window: CellDays | None
+) -> None:
+    """From the cells as they came where those were kept, and else from the 1 degree field."""
+    derived = np.flatnonzero(_is_derived(atlas))
+    at = np.ix_(field.days, derived)
+    figures.rank[at] = source.rank
+    figures.rain_mm[at] = _rounded(atlas.field_means(field.rain_mm)[:, derived])
+    if window:
+        means_mm = _rounded(atlas.window_means(window.rain_mm))
+        figures.rain_mm[np.ix_(window.days, derived)] = means_mm[:, derived]
+        figures.wettest_cell_mm[window.days] = _rounded(atlas.wettest_cells(window.rain_mm))
+
+
+def _add_estimates(
+    figures: Figures, source: Source, district_mm: NDArray[np.float64], shares: Rain
+) -> None:
+    mean_mm = weighted_means(district_mm.astype(np.float32), shares, min_cover=MIN_DISTRICT_COVER)
+    is_covered = np.isfinite(mean_mm)
+    figures.rank[is_covered] = source.rank
+    figures.rain_mm[is_covered] = _rounded(mean_mm[is_covered])
+
+
+def _ranked(like: Figures, said: Mapping[Source, Figures]) -> Figures:
+    """The best source that has a figure; if none has, the best that said so."""
+    best = _blank(like)
+    for source in sorted(said, key=lambda source: -source.rank):
+        figures = said[source]
+        takes = ~np.isnan(figures.rain_mm)
+        # A missing average of gauges only takes back an earlier one.
+        if source not in GAUGE_SOURCES:
+            takes |= (figures.rank != NO_SOURCE) & np.isnan(best.rain_mm)
+        np.copyto(best.rank, figures.rank, where=takes)
+        np.copyto(best.rain_mm, figures.rain_mm, where=takes)
+        for ours, theirs in (
+            (best.normal_mm, figures.normal_mm),
+            (best.wettest_cell_mm, figures.wettest_cell_mm),
+        ):
+            np.copyto(ours, theirs, where=~np.isnan(theirs))
+    return best
+
+
+def _is_derived(atlas: Atlas) -> NDArray[np.bool_]:
+    """The 33 districts' means are stored with each grid; the other areas' are not."""
+    return np.array([area.area_set != DISTRICTS_33 for area in atlas])
+
+
+def _blank(like: Figures) -> Figures:
+    return Figures.none(like.areas, like.first_date, like.last_date)
+
+
+def _rounded(rain_mm: Rain) -> NDArray[np.float64]:
+    return rain_mm.astype(np.float64).round(2)

@@ -1,0 +1,85 @@
+"""Grid cells, packed into one row a day: the regional field, and the window around the state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.geography.grids import WINDOW, Rain, field_cells
+from forecaster.rain.calendar import Dates
+from forecaster.rain.sources import Source
+from forecaster.store.connection import Database, insert
+
+PACKED = np.dtype("<i2")
+STEPS_PER_MM = 10
+MISSING = -1
+
+
+@dataclass(frozen=True)
+class CellDays:
+    """What one source last said of some days."""
+
+    days: NDArray[np.intp]
+    """Counted from the first date that was asked for."""
+    rain_mm: Rain
+    """(those days, cells)."""
+
+
+@dataclass(frozen=True)
+class CellTable:
+    name: str
+    cells: int
+
+    def add(self, db: Database, batch_id: int, source: Source, dates: Dates, rain_mm: Rain) -> None:
+        """Append (dates, cells). Each day replaces the whole of that source's earlier day."""
+        days = {"rain_date": dates.astype("datetime64[s]"), "cells": pack(rain_mm)}
+        insert(db, self.name, days, source=source, batch_id=batch_id)
+
+    def read(self, db: Database, first_date: date, last_date: date) -> dict[Source, CellDays]:
+        rows = db.execute(
+            f"""
+            SELECT source, list(day), list(cells)
+            FROM (
+                SELECT source, rain_date - $1 AS day, arg_max(cells, batch_id) AS cells
+                FROM {self.name} SEMI JOIN internal.counting_batches USING (batch_id)
+                WHERE rain_date BETWEEN $1 AND $2
+                GROUP BY ALL
+            )
+            GROUP BY source
+            """,
+            [first_date, last_date],
+        ).fetchall()
+        return {
+            Source(source): CellDays(np.array(days), unpack(cells)) for source, days, cells in rows
+        }
+
+    def read_best(
+        self, db: Database, first_date: date, last_date: date, sources: Sequence[Source]
+    ) -> Rain:
+        """(days, cells), each cell from the first of these sources that observed it."""
+        best_mm = np.full(((last_date - first_date).days + 1, self.cells), np.nan, np.float32)
+        held = self.read(db, first_date, last_date)
+        for said in (held[source] for source in reversed(sources) if source in held):
+            best_mm[said.days] = np.where(np.isnan(said.rain_mm), best_mm[said.days], said.rain_mm)
+        return best_mm
+
+
+def field_table() -> CellTable:
+    return CellTable("internal.field_readings", len(field_cells()))
+
+
+def window_table() -> CellTable:
+    return CellTable("internal.window_readings", WINDOW.rows * WINDOW.columns)
+
+
+def pack(rain_mm: Rain) -> list[bytes]:
+    """A blob for each row of (rows, cells)."""
+    packed = np.nan_to_num(np.rint(rain_mm * STEPS_PER_MM), nan=MISSING).astype(PACKED)
+    return [row.tobytes() for row in packed]
+
+
+def unpack(blobs: Sequence[bytes]) -> Rain:
+    packed = np.frombuffer(b"".join(blobs), PACKED).reshape(len(blobs), -1)
+    return np.where(packed == MISSING, np.float32(np.nan), packed / np.float32(STEPS_PER_MM))

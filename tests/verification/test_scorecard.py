@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from forecaster.rain.classes import EVENT_MM
+from forecaster.rain.history import places_of
+from forecaster.verification.scorecard import Hindcasts, score
+from forecaster.verification.shrinkage import best_weight
+from tests.weather import DISTRICTS
+
+DATES = np.arange("2017-05-30", "2017-06-03", dtype="datetime64[D]")
+OBSERVED_MM = np.float32([[0], [4], [10], [20]])
+
+
+def hindcasts(model, forecast_mm, chance):
+    amounts, chances = np.float32(forecast_mm)[:, None], np.float32(chance)[:, None]
+    return Hindcasts(
+        model, "v", 1, False, amounts, amounts, amounts, dict.fromkeys(EVENT_MM, chances)
+    )
+
+
+def scorecard():
+    ours = hindcasts("ours", [2, 4, 7, 16], [0.2, 0.6, 0.9, 1])
+    usual = hindcasts("climatology", [5] * 4, [0.5] * 4)
+    return score([ours, usual], OBSERVED_MM, DATES, places_of(DISTRICTS)[:1])[0]
+
+
+def test_skill_is_one_less_the_ratio_of_squared_errors():
+    assert scorecard().overall.skill == pytest.approx(1 - (4 + 0 + 9 + 16) / (25 + 1 + 25 + 225))
+
+
+def test_the_monsoon_begins_on_1_june():
+    monsoon = scorecard().monsoon
+    assert (monsoon.errors.n, monsoon.skill) == (2, pytest.approx(1 - (9 + 16) / (25 + 225)))
+
+
+def test_brier_skill_is_that_of_our_chances_against_climatologys():
+    assert scorecard().events[0].brier_skill == pytest.approx(1 - (0.04 + 0.16 + 0.01 + 0) / 1)
+
+
+@pytest.mark.parametrize(
+    ("fell_mm", "weight"), [([1, -2, np.nan], 0.5), ([9, -9, 1], 1), ([-2, 4, 0], 0)]
+)
+def test_a_network_is_trusted_as_far_as_its_departures_came_true(fell_mm, weight):
+    assert best_weight(np.array([2.0, -4, 3]), np.array(fell_mm)) == pytest.approx(weight)

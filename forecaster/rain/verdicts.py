@@ -1,0 +1,76 @@
+"""What can be said of a reading that is not believed. It loads no array library."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from forecaster.rain.sources import Source
+
+
+class Verdict(StrEnum):
+    UNCONFIRMED = "unconfirmed"
+    """It may be true. The operator is asked."""
+    SET_ASIDE = "set aside"
+    """It is known to be false. The operator is told."""
+
+
+class Extent(StrEnum):
+    """How much of a source was judged as one."""
+
+    READING = "reading"
+    DISTRICT = "district"
+    DAY = "day"
+    YEAR = "year"
+
+
+class Rule(StrEnum):
+    LONE = "lone extreme"
+    BEYOND_RECORD = "beyond the record"
+    CONTRADICTED = "contradicted"
+    FALSE_ZEROS = "false zeros"
+    REPEATED = "repeated day"
+    FLIPPED = "flipped grid"
+    TOTALS = "running totals"
+    CUT_SHORT = "cut short"
+    IMPLAUSIBLE_YEAR = "implausible year"
+    DRY_CELLS = "falsely dry cells"
+    REJECTED = "rejected"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A gauge's amount, or a source's average for one of the 33 districts."""
+
+    rain_date: date
+    source: Source
+    district: str | None
+    """None for a grid's cells outside the state."""
+    gauge_id: int | None
+    gauge: str | None
+    rain_mm: float
+
+    @property
+    def place(self) -> str:
+        if self.gauge:
+            return f"{self.gauge} ({self.district})"
+        return self.district or "outside the state"
+
+
+@dataclass(frozen=True)
+class DoubtedReading(Reading):
+    verdict: Verdict
+    rule: Rule
+    extent: Extent
+    why: str
+    """A clause in lower case, such as "no gauge near it had more than 28 mm"."""
+
+
+@dataclass(frozen=True)
+class QualityNotice:
+    """Something that the operator is asked or told, once."""
+
+    identity: str
+    """The same for as long as the doubt stands, whatever its reason becomes."""
+    rain_date: date
+    is_question: bool
+    text: str

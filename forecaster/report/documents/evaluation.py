@@ -97,8 +97,8 @@ def reliability_chart(bins: Sequence[ReliabilityBin]) -> Figure:
     figure.draw("ahead", [box(0, 0, size, size)])
     figure.draw("normal", [line([(0, size), (size, 0)])])
     for percent in (0, 50, 100):
-        figure.write(f"{percent}%", 0, size * (1 - percent / 100), anchor="end", look="level")
-        figure.write(f"{percent}%", size * percent / 100, size, look="date")
+        figure.write(f"{percent}%", 0, size * (1 - percent / 100), anchor="end", style="level")
+        figure.write(f"{percent}%", size * percent / 100, size, style="date")
     points = [
         (size * each.said, size * (1 - each.happened))
         for each in bins

@@ -64,8 +64,8 @@ def season_chart(season: Season) -> Figure:
     axes = Axes(figure, period.first_date, len(dates), levels[-1])
     axes.shade_missing(dates, season.running_mm)
     axes.rule(levels)
-    for look, values_mm in curves.items():
-        figure.draw(look, axes.curve(dates, values_mm))
+    for style, values_mm in curves.items():
+        figure.draw(style, axes.curve(dates, values_mm))
     if (end_mm := season.running_mm[-1]) is not None:
         figure.draw("end", [line([(axes.x(season.to_date), axes.y(end_mm))])])
     _mark_months(axes, dates)
@@ -83,11 +83,11 @@ def trend_chart(trend: Trend) -> Figure | None:
     days = list(zip(dates, trend.kinds, strict=True))
     figure.draw("hindcast", axes.bands(day for day, kind in days if kind == Kind.HINDCAST))
     axes.rule(levels)
-    for look, model in (("normal", REFERENCE_MODEL), ("main", OFFICIAL)):
+    for style, model in (("normal", REFERENCE_MODEL), ("main", OFFICIAL)):
         # One kind at a time, so that no line joins hindcasts to issued forecasts.
         for kind in Kind:
             pairs = zip(trend.rmse_mm[model], trend.kinds, strict=True)
-            figure.draw(look, axes.curve(dates, [mm if of == kind else None for mm, of in pairs]))
+            figure.draw(style, axes.curve(dates, [mm if of == kind else None for mm, of in pairs]))
     _mark_months(axes, dates)
     return figure
 
@@ -99,7 +99,7 @@ def _draw_observed(axes: Axes, dates: Sequence[date], observed_mm: Amounts) -> N
     axes.rule(each.from_mm for each in classes)
     for each in classes:
         figure.write(
-            formats.short_class(each), 0, axes.y(each.from_mm), anchor="start", look="band"
+            formats.short_class(each), 0, axes.y(each.from_mm), anchor="start", style="band"
         )
     read = {day: mm for day, mm in zip(dates, observed_mm, strict=True) if mm is not None}
     figure.draw("bar", axes.bars(dates, observed_mm, width=0.7))
@@ -107,7 +107,7 @@ def _draw_observed(axes: Axes, dates: Sequence[date], observed_mm: Amounts) -> N
     for day in sorted(read, key=read.__getitem__, reverse=True)[:LABELLED_PEAKS]:
         if read[day] >= RAINY_MM and all(abs(day - other) > 2 * DAY for other in labelled):
             labelled.append(day)
-            figure.write(formats.rough_mm(read[day]), axes.x(day), axes.y(read[day]), look="above")
+            figure.write(formats.rough_mm(read[day]), axes.x(day), axes.y(read[day]), style="above")
 
 
 def _draw_forecast(axes: Axes, forecast: Forecast, x: float) -> None:
@@ -117,9 +117,9 @@ def _draw_forecast(axes: Axes, forecast: Forecast, x: float) -> None:
         figure.draw("range", [box(x - 0.6 * axes.slot, top, 1.2 * axes.slot, bottom - top)])
     figure.draw("end", [line([(x, axes.y(forecast.forecast_mm))])])
     text = formats.rough_mm(forecast.forecast_mm)
-    figure.write(text, x, axes.y(forecast.forecast_mm) - 4, look="above strong")
+    figure.write(text, x, axes.y(forecast.forecast_mm) - 4, style="above strong")
     figure.write(
-        formats.short_date(forecast.target_date), x, figure.height, look="date strong next"
+        formats.short_date(forecast.target_date), x, figure.height, style="date strong next"
     )
 
 

@@ -1,7 +1,7 @@
 """Figures: a few SVG paths, with their labels set over them as HTML.
 
 Text in HTML keeps its size on a phone and is shaped properly, and WeasyPrint sets it faster than
-text in SVG. All marks of one look share one path, because each element has its price.
+text in SVG. All marks of one style share one path, because each element has its price.
 """
 
 import math
@@ -21,7 +21,7 @@ class Label:
     left_percent: float
     top_percent: float
     anchor: Anchor
-    look: str
+    style: str
     on: str
     """A shade to set behind it, so that white lettering can overrun its area."""
 
@@ -34,12 +34,12 @@ class Figure:
     width: int
     height: int
     paths: dict[str, str] = field(default_factory=dict)
-    """Path data by the name of its look in templates/palette.html, bottom layer first."""
+    """Path data by the name of its style in templates/palette.html, bottom layer first."""
     labels: list[Label] = field(default_factory=list)
 
-    def draw(self, look: str, shapes: Iterable[str]) -> None:
+    def draw(self, style: str, shapes: Iterable[str]) -> None:
         if data := "".join(shapes):
-            self.paths[look] = self.paths.get(look, "") + data
+            self.paths[style] = self.paths.get(style, "") + data
 
     def write(
         self,
@@ -48,11 +48,11 @@ class Figure:
         y: float,
         *,
         anchor: Anchor = "middle",
-        look: str = "",
+        style: str = "",
         on: str = "",
     ) -> None:
         left, top = round(100 * x / self.width, 1), round(100 * y / self.height, 1)
-        self.labels.append(Label(text, left, top, anchor, look, on))
+        self.labels.append(Label(text, left, top, anchor, style, on))
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,12 @@ class Axes:
             self.figure.draw(
                 "grid" if level_mm else "axis", [line([(0, y), (self.figure.width, y)])]
             )
-            self.figure.write(f"{level_mm:,g}", 0, y, anchor="end", look="level")
+            self.figure.write(f"{level_mm:,g}", 0, y, anchor="end", style="level")
 
-    def mark_date(self, day: date, text: str, *, look: str = "") -> None:
+    def mark_date(self, day: date, text: str, *, style: str = "") -> None:
         x, bottom = self.x(day), self.figure.height
         self.figure.draw("axis", [line([(x, bottom), (x, bottom - 3)])])
-        self.figure.write(text, x, bottom, look=f"date {look}".strip())
+        self.figure.write(text, x, bottom, style=f"date {style}".strip())
 
 
 def round_levels(top_mm: float) -> list[float]:

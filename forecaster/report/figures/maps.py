@@ -29,7 +29,7 @@ MIN_LABELLED_AREA = 450
 
 @dataclass(frozen=True)
 class Area:
-    look: str
+    style: str
     text: str
 
 
@@ -89,7 +89,7 @@ def neighbourhood_map(report: DayReport, focus: DistrictReport) -> Figure:
 
 
 def legends() -> dict[str, list[tuple[str, str]]]:
-    """The look and name of each shade, by kind of map."""
+    """The style and name of each shade, by kind of map."""
     return {
         "rain": [(rain_look(each), formats.short_class(each)) for each in INTENSITIES],
         "chance": [(f"chance-{i}", f"{100 * each:.0f}") for i, each in enumerate(CHANCE_STEPS)],
@@ -100,9 +100,9 @@ def legends() -> dict[str, list[tuple[str, str]]]:
 def _forecast_area(report: DistrictReport) -> Area:
     today = report.today
     name = report.district.name.replace(" ", "\n")
-    look = NO_DATA if today.is_climatological else rain_look(today.intensity)
+    style = NO_DATA if today.is_climatological else rain_look(today.intensity)
     amount = formats.rough_mm(None if today.is_climatological else today.forecast_mm)
-    return Area(look, f"{name}\n{amount}")
+    return Area(style, f"{name}\n{amount}")
 
 
 def _state_map(description: str, areas: Sequence[Area], *, width: int = 240) -> Figure:
@@ -119,7 +119,7 @@ def _draw(figure: Figure, areas: Sequence[Area], corner: Points, scale: float) -
         tiles = (outline.tiles - corner) * scale
         if not _is_within(tiles, size, margin=-scale).any():
             continue
-        figure.draw(area.look, _shapes(outline.rings, corner, scale, size))
+        figure.draw(area.style, _shapes(outline.rings, corner, scale, size))
         at = (outline.label_at - corner) * scale
         margin = np.array([HALF_LETTER * max(map(len, area.text.splitlines())), 15])
         if not (_is_within(tiles, size).all() or _is_within(at, size, margin=margin)):
@@ -128,9 +128,9 @@ def _draw(figure: Figure, areas: Sequence[Area], corner: Points, scale: float) -
             if len(tiles) * scale**2 < MIN_LABELLED_AREA:
                 continue
             at = tiles[np.hypot(*(tiles - tiles.mean(axis=0)).T).argmin()]
-        look = "named" if "\n" in area.text else ""
+        style = "named" if "\n" in area.text else ""
         figure.write(
-            area.text, *at.tolist(), look=look, on=area.look if area.look in DARK_LOOKS else ""
+            area.text, *at.tolist(), style=style, on=area.style if area.style in DARK_LOOKS else ""
         )
 
 

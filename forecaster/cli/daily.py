@@ -15,7 +15,8 @@ from forecaster.rain.days import MAX_DELAY_DAYS, ist_date, ist_now
 from forecaster.words import counted
 
 if TYPE_CHECKING:
-    from forecaster.daily.pipeline import Desk, RunResult
+    from forecaster.daily.desk import Desk
+    from forecaster.daily.pipeline import RunResult
     from forecaster.rain.issues import Issue
 
 commands = typer.Typer()
@@ -95,7 +96,8 @@ def schedule(context: typer.Context) -> None:
 
 def _desk(home: Home, *, is_unattended: bool = False) -> "Desk":
     from forecaster.config import load_config, salvage_config
-    from forecaster.daily.pipeline import Desk, report_failure
+    from forecaster.daily.desk import Desk
+    from forecaster.daily.pipeline import report_failure
 
     try:
         return Desk(home, load_config(home.config_file), ist_now, mail_password(), with_progress)

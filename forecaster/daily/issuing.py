@@ -1,6 +1,6 @@
 """Making and storing one day's forecast, with the hindcasts that its accuracy section needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 
 import numpy as np
@@ -21,7 +21,7 @@ from forecaster.rain.days import (
     date_range,
 )
 from forecaster.rain.history import History
-from forecaster.rain.issues import ACCURACY_WINDOW_DAYS, Issue, Kind
+from forecaster.rain.issues import ACCURACY_WINDOW_DAYS, Cause, Issue, Kind
 from forecaster.store.areas import read_atlas
 from forecaster.store.batches import add_batch
 from forecaster.store.connection import Database, transaction
@@ -43,8 +43,13 @@ def issue_forecast(
     now: datetime,
     hindcast_delay_days: int | None = None,
     notices: Sequence[str] = (),
+    cause: Cause = Cause.ROUTINE,
+    approve: Callable[[Issue], None] = lambda _: None,
 ) -> Issue:
-    """Issue today's forecast, as a new revision if there is one. Given a delay, hindcast."""
+    """Issue today's forecast, as a new revision if there is one. Given a delay, hindcast.
+
+    `approve` can read the new forecast before it is committed, and abandons it by raising.
+    """
     kind = Kind.ISSUED if hindcast_delay_days is None else Kind.HINDCAST
     delay_days = _delay_days(db, home, issue_date, withheld_days=hindcast_delay_days or 0)
     models = daily_models(config.model.official, home.models)
@@ -75,10 +80,12 @@ def issue_forecast(
             delay_days=delay_days,
             usual_delay_days=usual_days,
             notices=(*notices, *_lateness(ages, delay_days)),
+            cause=cause,
         )
         add_issue(db, issue)
         if kind == Kind.ISSUED:
             add_issued(db, made, issue)
+            approve(issue)
         else:
             _store_hindcasts(db, made, issue, delay_days)
         if unscored := _days_without_forecast(db, history, models, issue):

@@ -1,23 +1,21 @@
 """The daily run. Each step asks what is already done, so a rerun finishes what a crash left."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any
 
-from forecaster.config import Config
 from forecaster.daily.alerts import Trouble, alert_operator
 from forecaster.daily.delays import usual_delay_days
+from forecaster.daily.desk import Desk
 from forecaster.daily.feed_health import awaits_readings, feed_notices
 from forecaster.errors import ForecasterError, UsageError
-from forecaster.home import Home
 from forecaster.intake.feeds import fetch_plan
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.inbox import pull_inbox
 from forecaster.mail.mailing import mail_forecast, undelivered
 from forecaster.model.versions import version_in_use
-from forecaster.rain.days import IST, Clock, ist_date
+from forecaster.rain.days import IST, ist_date
 from forecaster.rain.issues import Issue, Kind
 from forecaster.report.documents.daily import has_reports, publish_reports
 from forecaster.report.documents.press import open_press
@@ -32,16 +30,8 @@ FETCH_BUDGET_SECONDS = 290
 # Long enough to outwait a `fetch` that is storing a download, but not another run.
 LOCK_WAIT_SECONDS = 1
 
-
-@dataclass(frozen=True)
-class Desk:
-    """Everything that a run takes from outside."""
-
-    home: Home
-    config: Config
-    clock: Clock
-    password: str | None = field(default=None, repr=False)
-    progress: Callable[[Sequence[Any], str], Iterable[Any]] = lambda items, _: items
+# By name. Each takes the desk and today's date, and returns what needs the operator's attention.
+SIDE_JOBS: dict[str, Callable[[Desk, date], Sequence[str]]] = {}
 
 
 @dataclass(frozen=True)
@@ -83,10 +73,11 @@ def run(desk: Desk, options: RunOptions) -> RunResult:
             if options.mail:
                 _mail(desk, result)
         except Exception as error:
-            reason = str(error) if isinstance(error, ForecasterError | OSError) else repr(error)
-            reasons = [reason, *result.passing_faults, *result.notices]
+            reasons = [_why(error), *result.passing_faults, *result.notices]
             report_failure(desk, reasons, started_at=now, mail=options.mail)
             raise
+        if result.issue:
+            _do_side_jobs(desk, issue_date, result)
         _conclude(desk, options, now, result)
     return result
 
@@ -95,8 +86,8 @@ def report_failure(
     desk: Desk, reasons: Sequence[str], *, started_at: datetime, mail: bool = True
 ) -> None:
     """Tell the operator, and the ledger if the disk allows."""
-    untold = _alert(desk, Trouble.FAILED, reasons, started_at) if mail else []
-    failure = Run(ist_date(started_at), desk.clock(), Outcome.FAILED, (*reasons, *untold))
+    reasons = alert_operator(desk, Trouble.FAILED, reasons, now=started_at, mail=mail)
+    failure = Run(ist_date(started_at), desk.clock(), Outcome.FAILED, tuple(reasons))
     with suppress(ForecasterError, OSError):
         record_run(desk.home, failure)
 
@@ -232,18 +223,24 @@ def _mail(desk: Desk, result: RunResult) -> None:
         result.notices += undelivered(result.deliveries)
 
 
+def _do_side_jobs(desk: Desk, today: date, result: RunResult) -> None:
+    """Each is called on every run once the forecast has gone, and sees for itself if it is due."""
+    for name, job in SIDE_JOBS.items():
+        try:
+            result.notices += job(desk, today)
+        except Exception as error:
+            result.notices.append(f"{name} failed, which did not stop the forecast: {_why(error)}")
+
+
+def _why(error: Exception) -> str:
+    return str(error) if isinstance(error, ForecasterError | OSError) else repr(error)
+
+
 def _conclude(desk: Desk, options: RunOptions, started_at: datetime, result: RunResult) -> None:
-    if result.issue is None:
-        outcome, trouble = Outcome.WAITING, Trouble.INBOX
-    else:
-        outcome, trouble = Outcome.DEGRADED if result.notices else Outcome.DONE, Trouble.DEGRADED
-    if result.notices and options.mail:
-        result.notices += _alert(desk, trouble, result.notices, started_at)
-    notices = (*result.notices, *result.passing_faults)
-    record_run(desk.home, Run(ist_date(started_at), desk.clock(), outcome, notices))
-
-
-def _alert(desk: Desk, trouble: Trouble, notices: Sequence[str], started_at: datetime) -> list[str]:
-    return alert_operator(
-        desk.home, desk.config.mail, trouble, notices, password=desk.password, now=started_at
+    result.notices = alert_operator(
+        desk, Trouble.ATTENTION, result.notices, now=started_at, mail=options.mail
     )
+    outcome = Outcome.DEGRADED if result.notices else Outcome.DONE
+    notices = (*result.notices, *result.passing_faults)
+    outcome = outcome if result.issue else Outcome.WAITING
+    record_run(desk.home, Run(ist_date(started_at), desk.clock(), outcome, notices))

@@ -13,7 +13,8 @@ from apscheduler.triggers.combining import OrTrigger
 from apscheduler.triggers.cron import CronTrigger
 
 from forecaster.config import Schedule, load_config
-from forecaster.daily.pipeline import Desk, report_failure
+from forecaster.daily.desk import Desk
+from forecaster.daily.pipeline import report_failure
 from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.rain.days import IST
 

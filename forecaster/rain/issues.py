@@ -14,6 +14,16 @@ class Kind(StrEnum):
     HINDCAST = "hindcast"
 
 
+class Cause(StrEnum):
+    """Why a forecast was made, which decides who is mailed."""
+
+    ROUTINE = "routine"
+    GRAVER = "graver"
+    """A revision that the desk issued by itself."""
+    REQUEST = "request"
+    """A revision that the operator asked for."""
+
+
 @dataclass(frozen=True)
 class Issue:
     issue_date: date
@@ -30,6 +40,7 @@ class Issue:
     """The delay that most districts really have, at which hindcasts fill the accuracy section."""
     notices: tuple[str, ...]
     """What was amiss with the readings, in words fit for the reports."""
+    cause: Cause = Cause.ROUTINE
 
     @property
     def mail_topic(self) -> str:

@@ -2,18 +2,19 @@
 
 from dataclasses import astuple, replace
 from datetime import date
+from typing import Any
 
 from forecaster.errors import ForecasterError
 from forecaster.rain.days import IST
-from forecaster.rain.issues import Issue, Kind
+from forecaster.rain.issues import Cause, Issue, Kind
 from forecaster.store.connection import Database, timestamp
 
 
 def add_issue(db: Database, issue: Issue) -> None:
-    *values, notices = astuple(replace(issue, made_at=timestamp(issue.made_at)))
+    *values, notices, cause = astuple(replace(issue, made_at=timestamp(issue.made_at)))
     db.execute(
-        "INSERT INTO internal.issues VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [*values, list(notices)],
+        "INSERT INTO internal.issues VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [*values, list(notices), cause],
     )
 
 
@@ -54,12 +55,21 @@ def read_issues(db: Database, first_date: date, last_date: date) -> list[Issue]:
         """,
         [first_date, last_date],
     ).fetchall()
-    return [
-        replace(
-            issue,
-            kind=Kind(issue.kind),
-            made_at=issue.made_at.replace(tzinfo=IST),
-            notices=tuple(issue.notices),
-        )
-        for issue in (Issue(*row) for row in rows)
-    ]
+    return list(map(_as_issue, rows))
+
+
+def read_revisions(db: Database, issue_date: date) -> list[Issue]:
+    """All that was issued on a day, the first revision first."""
+    query = "FROM internal.issues WHERE issue_date = ? AND kind = 'issued' ORDER BY revision"
+    return list(map(_as_issue, db.execute(query, [issue_date]).fetchall()))
+
+
+def _as_issue(row: tuple[Any, ...]) -> Issue:
+    issue = Issue(*row)
+    return replace(
+        issue,
+        kind=Kind(issue.kind),
+        made_at=issue.made_at.replace(tzinfo=IST),
+        notices=tuple(issue.notices),
+        cause=Cause(issue.cause),
+    )

@@ -13,8 +13,9 @@ from forecaster.rain.days import DAY
 from forecaster.rain.sources import Source
 from forecaster.report.summaries.assembly import assemble_report
 from forecaster.report.summaries.observed import DrySpell, Series, dry_spell
-from forecaster.report.summaries.season_so_far import Doubt, period_of, season_of
+from forecaster.report.summaries.season_so_far import Doubt, period_of, reported_period, season_of
 from tests.report.desk import ISSUE_DATE, store_districts, store_issue
+from tests.weather import DISTRICTS
 
 MONSOON = period_of(date(2026, 6, 1))
 NAN = float("nan")
@@ -81,15 +82,24 @@ def test_a_near_zero_normal_gives_no_percentage():
 
 def test_an_ordinary_year_on_the_coarse_grid_is_not_deficient_in_sirohi(db):
     dates = np.arange(np.datetime64("2026-06-01"), np.datetime64(ISSUE_DATE))
-    usual_mm = shipped_climatology().mean_mm[calendar_day(dates)]
+    usual_mm = shipped_climatology().mean_mm(DISTRICTS)[calendar_day(dates)]
     store_districts(db, ISSUE_DATE - DAY, usual_mm, source=Source.COARSE_GRID)
     sirohi = assemble_report(db, store_issue(db), office="").district("Sirohi").season
-    assert sirohi.percent < -20
-    assert (sirohi.departure, sirohi.doubt) == (None, Doubt.BIASED_SOURCE)
+    assert sirohi.total.rain_mm < 0.8 * sirohi.normal_mm
+    assert (sirohi.departure.code, sirohi.is_bias_allowed) == ("N", True)
 
 
-def test_a_bias_that_cannot_change_the_class_leaves_it_standing():
-    assert season([10] * 30, usual_mm=3).departure.code == "LE"
+def test_only_a_source_that_reads_far_off_the_normal_is_compared_with_its_own_average():
+    far, near = season([3] * 30, usual_mm=3), season([3] * 30, usual_mm=4.25)
+    assert (far.bias_percent, far.compared_normal_mm, far.percent) == (-40, 90, 0)
+    assert (near.bias_percent, near.compared_normal_mm, near.percent) == (-15, 150, -40)
+
+
+@pytest.mark.parametrize(
+    ("month", "day", "name"), [(10, 1, "Monsoon"), (10, 31, "Monsoon"), (11, 1, "Post-monsoon")]
+)
+def test_through_october_the_reports_keep_to_the_monsoon(month, day, name):
+    assert reported_period(date(2026, month, day)).name == name
 
 
 @pytest.mark.parametrize(

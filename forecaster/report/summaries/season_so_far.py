@@ -1,4 +1,7 @@
-"""The season so far against normal and last year, classed only where the readings bear it out."""
+"""Any period's rain against normal, classed only where the readings bear it out.
+
+The macros in warehouse/views/4_periods.sql give analysts the same rules.
+"""
 
 from dataclasses import dataclass
 from datetime import date
@@ -23,13 +26,15 @@ SEASONS = {1: "Winter", 3: "Pre-monsoon", 6: "Monsoon", 10: "Post-monsoon"}
 MIN_NORMAL_MM = 5
 # The days with readings must hold this much of the normal to stand for the season.
 MIN_SHARE_READ = 0.8
-# A source that usually reads further than this from the normal cannot settle a class alone.
+# Kharif drought is declared in October, so through that month the reports keep to the monsoon.
+DECLARATION_MONTH = 10
+# A source that usually reads further than this from the normal is compared with its own average.
 MAX_BIAS_PERCENT = 15
 NORMAL_CLASS = departure_of(0)
 
 
 class Doubt(Enum):
-    """Why a season has no class."""
+    """Why a period has no class."""
 
     TOO_FEW_READINGS = auto()
     SMALL_NORMAL = auto()
@@ -49,18 +54,32 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Season:
-    period: Period
-    to_date: date
+class Comparison:
     total: Total
     normal_mm: float
+    """Of every day, read or not."""
     compared_normal_mm: float
-    """The normal of the days with readings, which is what the departure compares with."""
-    usual_mm: float
-    """What the sources usually read on those days."""
+    """What the departure compares with: the days with readings, and any allowance for bias."""
+    bias_percent: int
+    """How far from the normal the sources usually read on those days."""
     percent: int | None
     departure: Departure | None
     doubt: Doubt | None
+
+    @property
+    def is_bias_allowed(self) -> bool:
+        return abs(self.bias_percent) > MAX_BIAS_PERCENT
+
+    @property
+    def is_deficient(self) -> bool:
+        """Classed as deficient or worse."""
+        return bool(self.departure and self.departure.from_percent < NORMAL_CLASS.from_percent)
+
+
+@dataclass(frozen=True)
+class Season(Comparison):
+    period: Period
+    to_date: date
     rainy_days: int
     last_year: Total
     """To the same date."""
@@ -70,14 +89,6 @@ class Season:
     running_last_year_mm: Amounts
     """Empty if last year is too incomplete to compare with."""
 
-    @property
-    def bias_percent(self) -> int:
-        return departure_percent(self.usual_mm, self.compared_normal_mm)
-
-    @property
-    def percent_of_usual(self) -> int:
-        return departure_percent(self.total.rain_mm or 0, self.usual_mm)
-
 
 def period_of(day: date) -> Period:
     month = max(each for each in SEASONS if each <= day.month)
@@ -86,27 +97,22 @@ def period_of(day: date) -> Period:
     return Period(SEASONS[month], date(day.year, month, 1), next_date - DAY)
 
 
+def reported_period(day: date) -> Period:
+    """The season that a report of this day is about."""
+    return period_of(day.replace(day=1) - DAY if day.month == DECLARATION_MONTH else day)
+
+
 def season_of(series: Series, period: Period, to_date: date) -> Season:
     """The series must run from the same season last year to the end of this one."""
+    to_date = min(to_date, period.last_date)
     so_far = series.between(period.first_date, to_date)
-    is_read = np.isfinite(so_far.rain_mm)
-    compared_mm, usual_mm = (
-        float(each[is_read].sum(dtype=np.float64)) for each in (so_far.normal_mm, so_far.usual_mm)
-    )
-    percent, doubt = _judge(so_far, compared_mm, usual_mm)
     earlier = period.a_year_earlier
     same_date = min(earlier.first_date + (to_date - period.first_date), earlier.last_date)
     last_year = series.between(earlier.first_date, same_date)
     return Season(
-        period,
-        to_date,
-        total(so_far),
-        normal_mm=float(so_far.normal_mm.sum(dtype=np.float64)),
-        compared_normal_mm=compared_mm,
-        usual_mm=usual_mm,
-        percent=percent,
-        departure=None if percent is None or doubt else departure_of(percent),
-        doubt=doubt,
+        **vars(compare(so_far)),
+        period=period,
+        to_date=to_date,
         rainy_days=int(np.nansum(reached(so_far.rain_mm, RAINY_MM))),
         last_year=total(last_year),
         running_mm=_running(so_far),
@@ -119,25 +125,31 @@ def season_of(series: Series, period: Period, to_date: date) -> Season:
     )
 
 
-def _judge(so_far: Series, normal_mm: float, usual_mm: float) -> tuple[int | None, Doubt | None]:
-    """The departure on the days with readings, and any reason not to give it a class."""
-    fallen = total(so_far)
-    if fallen.rain_mm is None or not _is_well_read(so_far):
-        return None, Doubt.TOO_FEW_READINGS
-    if normal_mm < MIN_NORMAL_MM:
-        return None, Doubt.SMALL_NORMAL
-    percent = departure_percent(fallen.rain_mm, normal_mm)
-    is_biased = abs(departure_percent(usual_mm, normal_mm)) > MAX_BIAS_PERCENT
-    unbiased = departure_of(departure_percent(fallen.rain_mm, usual_mm))
-    if is_biased and unbiased != departure_of(percent):
-        return percent, Doubt.BIASED_SOURCE
-    # A few days bring most of a season's rain, so a shortfall must survive a heavy one in each gap.
-    at_most = departure_percent(
-        fallen.rain_mm + fallen.missing_days * HEAVY_MM, float(so_far.normal_mm.sum())
+def compare(days: Series) -> Comparison:
+    """The departure on the days with readings, and its class unless there is a doubt."""
+    fallen, is_read = total(days), np.isfinite(days.rain_mm)
+    read_mm, usual_mm, unread_mm = (
+        round(float(each.sum(dtype=np.float64)), 3)
+        for each in (days.normal_mm[is_read], days.usual_mm[is_read], days.normal_mm[~is_read])
     )
-    if fallen.missing_days and percent < NORMAL_CLASS.from_percent <= at_most:
-        return percent, Doubt.GAPS_COULD_EXPLAIN_IT
-    return percent, None
+    bias_percent = departure_percent(usual_mm, read_mm) if read_mm else 0
+    compared_mm = usual_mm if abs(bias_percent) > MAX_BIAS_PERCENT else read_mm
+    percent, doubt = None, None
+    if fallen.rain_mm is None or not _is_well_read(days):
+        doubt = Doubt.TOO_FEW_READINGS
+    elif compared_mm < MIN_NORMAL_MM:
+        doubt = Doubt.SMALL_NORMAL
+    else:
+        percent = departure_percent(fallen.rain_mm, compared_mm)
+        # A few days bring most of the rain, so a shortfall must survive a heavy one in each gap.
+        at_most_mm = fallen.rain_mm + fallen.missing_days * HEAVY_MM
+        at_most = departure_percent(at_most_mm, compared_mm + unread_mm)
+        if percent < NORMAL_CLASS.from_percent <= at_most:
+            doubt = Doubt.GAPS_COULD_EXPLAIN_IT
+    departure = None if percent is None or doubt else departure_of(percent)
+    return Comparison(
+        fallen, read_mm + unread_mm, compared_mm, bias_percent, percent, departure, doubt
+    )
 
 
 def _is_well_read(series: Series) -> bool:

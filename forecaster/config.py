@@ -1,6 +1,7 @@
 """The settings in forecaster.toml. Every one has a default, and an unknown key is an error."""
 
 import tomllib
+from collections.abc import Collection
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -57,9 +58,46 @@ class ImdDistrict(Section):
     )
 
 
+class Mirrors(Section):
+    """Roots that serve the same files, tried in order."""
+
+    enabled: bool = True
+    urls: tuple[HttpUrl, ...]
+
+    @field_validator("urls", mode="before")
+    @classmethod
+    def _one_needs_no_brackets(cls, value: object) -> object:
+        if value == []:
+            raise ValueError("name at least one address, or set enabled = false")
+        return [value] if isinstance(value, str) else value
+
+
+class Ecmwf(Mirrors):
+    urls: tuple[HttpUrl, ...] = (
+        HttpUrl("https://storage.googleapis.com/ecmwf-open-data"),
+        HttpUrl("https://data.ecmwf.int/forecasts"),
+        HttpUrl("https://ecmwf-forecasts.s3.eu-central-1.amazonaws.com"),
+    )
+
+
+class Gefs(Mirrors):
+    urls: tuple[HttpUrl, ...] = (
+        HttpUrl("https://noaa-gefs-pds.s3.amazonaws.com"),
+        HttpUrl("https://storage.googleapis.com/gfs-ensemble-forecast-system"),
+    )
+
+
 class Sources(Section):
     imd_grid: ImdGrid = ImdGrid()
     imd_district: ImdDistrict = ImdDistrict()
+    ecmwf: Ecmwf = Ecmwf()
+    gefs: Gefs = Gefs()
+
+
+def sources_off(*, but: Collection[str] = ()) -> str:
+    """Settings, as TOML, that switch off every source but these."""
+    names = [name for name in Sources.model_fields if name not in but]
+    return "".join(f"[sources.{name}]\nenabled = false\n" for name in names)
 
 
 class Schedule(Section):

@@ -1,24 +1,20 @@
 """A rainfall desk to test with: a home, a movable clock and one-line reports that print quickly."""
 
 import os
+import re
 import subprocess
 import sys
 from datetime import datetime, time
 from pathlib import Path
 
-from forecaster.config import load_config
+from forecaster.config import load_config, sources_off
 from forecaster.daily import pipeline
 from forecaster.rain.days import IST
 from forecaster.store.warehouse import open_snapshot, open_warehouse
+from tests import loopback_only  # noqa: F401
 from tests.weather import NOW, store_weather
 
 TODAY = NOW.date()
-NO_SOURCES = """
-    [sources.imd_grid]
-    enabled = false
-    [sources.imd_district]
-    enabled = false
-"""
 
 
 def at(day=TODAY, clock="10:00"):
@@ -34,8 +30,11 @@ class Office:
             (home.templates / "district.html").write_text("<p>{{ place.sentence }}")
         self.configure()
 
-    def configure(self, settings="", *, sources=NO_SOURCES):
-        self.home.config_file.write_text(sources + settings)
+    def configure(self, settings="", *, sources=""):
+        """Any source that the text does not name is switched off."""
+        written = sources + settings
+        named = re.findall(r"\[sources\.(\w+)\]", written)
+        self.home.config_file.write_text(sources_off(but=named) + written)
 
     @property
     def config(self):

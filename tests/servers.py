@@ -10,6 +10,8 @@ from urllib.parse import parse_qs
 
 from aiosmtpd.controller import Controller
 
+from tests import loopback_only  # noqa: F401
+
 # As in the real table, three headings hold a line break and two are misspelt.
 TABLE_HEADER = (
     "State,District,Date,Daily Actual,Daily Normal,Daily Departure Per,Daily Category,"

@@ -3,6 +3,7 @@
 import shutil
 from datetime import date
 
+from forecaster.config import sources_off
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.intake.simulator import simulate, write_netcdf
@@ -12,13 +13,6 @@ MARKER = "SIMULATED.txt"
 SEED = 0
 # A day in the thick of the simulated monsoon, with a low on its way into the state.
 MONSOON_DAY = (7, 28)
-SETTINGS = """\
-[sources.imd_grid]
-enabled = false
-
-[sources.imd_district]
-enabled = false
-"""
 
 
 def demo_date(today: date) -> date:
@@ -37,7 +31,7 @@ def prepare_demo(home: Home, issue_date: date) -> None:
     (home.root / MARKER).write_text(
         "All rain here is simulated. `forecaster demo` replaces this folder.\n"
     )
-    home.config_file.write_text(SETTINGS)
+    home.config_file.write_text(sources_off())
     first_date = date(issue_date.year - 1, 1, 1)
     rain_mm = simulate(first_date, issue_date - DAY, seed=SEED)
     write_netcdf(home.inbox / "simulated.nc", first_date, rain_mm)

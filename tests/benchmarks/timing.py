@@ -4,6 +4,8 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+from tests import loopback_only  # noqa: F401
+
 # A child's peak memory is never below its parent's, so a small process starts the command.
 LAUNCHER = """
 import resource, subprocess, sys, time

@@ -9,6 +9,7 @@ from forecaster.geography.atlas import Atlas, shipped_atlas
 from forecaster.geography.land import Land
 from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database, insert
+from forecaster.store.guidance import renew_means
 
 
 def read_atlas(db: Database, *, as_of: int = LATEST) -> Atlas:
@@ -37,6 +38,7 @@ def put_own_set(db: Database, batch_id: int, area_set: str, land: Mapping[Area, 
     ]
     insert(db, "internal.own_areas", pieces, area_set=area_set, batch_id=batch_id)
     list_areas(db)
+    renew_means(db, read_atlas(db), area_set)
 
 
 def list_areas(db: Database) -> None:

@@ -1,7 +1,7 @@
 """Numbered SQL migrations, applied to a copy so that a failure leaves the database untouched."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -49,13 +49,7 @@ def migrate(path: Path, folder: str, definitions: Definitions | None = None) -> 
         copy.with_name(f"{copy.name}.wal").unlink(missing_ok=True)
         if version:
             shutil.copyfile(path, copy)
-        with connect(copy) as db:
-            _apply(db, migrations, after_version=version)
-            if definitions:
-                definitions.write(db)
-                db.execute("DELETE FROM internal.definitions")
-                db.execute("INSERT INTO internal.definitions VALUES (?)", [definitions.digest])
-            db.execute("CHECKPOINT")
+        bring_up(copy, migrations[version:], definitions)
 
 
 def known_version(db: Database, path: Path, folder: str) -> int:
@@ -71,9 +65,19 @@ def known_version(db: Database, path: Path, folder: str) -> int:
     return version
 
 
-def _apply(db: Database, migrations: list[str], *, after_version: int) -> None:
-    db.execute("CREATE SCHEMA IF NOT EXISTS internal")
-    db.execute("CREATE TABLE IF NOT EXISTS internal.migrations (version INTEGER NOT NULL)")
-    for version, script in enumerate(migrations[after_version:], start=after_version + 1):
-        db.execute(script)
-        db.execute("INSERT INTO internal.migrations VALUES (?)", [version])
+def bring_up(path: Path, migrations: Sequence[str], definitions: Definitions | None) -> None:
+    """Apply the migrations that a file has not had yet, and renew its definitions."""
+    with connect(path) as db:
+        db.execute("CREATE SCHEMA IF NOT EXISTS internal")
+        db.execute("CREATE TABLE IF NOT EXISTS internal.migrations (version INTEGER NOT NULL)")
+        for script in migrations:
+            db.execute(script)
+            db.execute(
+                "INSERT INTO internal.migrations "
+                "SELECT coalesce(max(version), 0) + 1 FROM internal.migrations"
+            )
+        if definitions:
+            definitions.write(db)
+            db.execute("DELETE FROM internal.definitions")
+            db.execute("INSERT INTO internal.definitions VALUES (?)", [definitions.digest])
+        db.execute("CHECKPOINT")

@@ -1,0 +1,63 @@
+"""Start-up work that a test session does once instead of in every test.
+
+The parts stay real. Commands that a test starts as processes take no shortcut but the bytecode.
+"""
+
+import compileall
+import os
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+
+import forecaster
+from forecaster.report.documents import press
+from forecaster.store import migrations
+
+
+def pytest_sessionstart():
+    """Where Python is told not to cache bytecode, every command would compile the package anew."""
+    compileall.compile_dir(Path(forecaster.__file__).parent, quiet=2)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_pdf_workers():
+    """Loading WeasyPrint costs a worker more than printing a day's one-line reports."""
+    start_worker, idle_by_environment = press._worker, defaultdict(list)
+
+    @contextmanager
+    def lent_worker():
+        environment = os.environ | {"PYTEST_CURRENT_TEST": ""}
+        idle = idle_by_environment[frozenset(environment.items())]
+        worker = idle.pop() if idle else None
+        if worker is None or worker.poll() is not None:
+            worker = workers.enter_context(start_worker())
+        try:
+            yield worker
+        finally:
+            idle.append(worker)
+
+    with ExitStack() as workers, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(press, "_worker", lent_worker)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def copied_empty_databases():
+    """A new database is a copy of the first that the same scripts made."""
+    bring_up, empty = migrations.bring_up, {}
+
+    def bring_up_or_copy(path, scripts, definitions):
+        recipe = (*scripts, definitions and definitions.digest)
+        if path.exists():
+            bring_up(path, scripts, definitions)
+        elif recipe in empty:
+            path.write_bytes(empty[recipe])
+        else:
+            bring_up(path, scripts, definitions)
+            empty[recipe] = path.read_bytes()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(migrations, "bring_up", bring_up_or_copy)
+        yield

@@ -8,6 +8,7 @@ import typer
 
 from forecaster.cli.terminal import complain, date_option, home_of, warn, with_progress
 from forecaster.errors import ForecasterError, UsageError
+from forecaster.intake.guidance.naming import model_name
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.options import DateOrder, Interval, Places, Role, TableOptions, Unit
 from forecaster.rain.days import ist_now
@@ -55,8 +56,12 @@ def import_(
         list[str] | None,
         typer.Option(metavar="ROLE=HEADING", help="What a column holds, as in rain=Actual."),
     ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The weather model that made a forecast."),
+    ] = None,
 ) -> None:
-    """Load files, folders or zip archives of readings: IMD's grids and offices' tables."""
+    """Load files, folders or zip archives: IMD's grids, offices' tables and models' forecasts."""
     from forecaster.intake.importing import import_files, trial_warehouse
     from forecaster.intake.input_files import find_files
     from forecaster.store.warehouse import open_warehouse
@@ -72,6 +77,7 @@ def import_(
         gauge=gauge,
         places=places,
         columns=dict(map(_role_and_heading, column or [])),
+        model=None if model is None else model_name(model),
     )
     files = list(find_files(paths))
     if not files:

@@ -17,6 +17,8 @@ from forecaster.errors import ForecasterError
 from forecaster.geography.atlas import Atlas
 from forecaster.home import Home
 from forecaster.intake.grids.imd import GRID_SUFFIXES, read_grid_file
+from forecaster.intake.guidance.importing import holds_guidance, import_guidance
+from forecaster.intake.guidance.naming import is_named_as_grib
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.input_files import TABLE_SUFFIXES, InputFile
 from forecaster.intake.options import TableOptions
@@ -77,15 +79,20 @@ def import_files(
 ) -> ImportSummary:
     """All in one transaction, which `before_commit` can abandon by raising."""
     job = _Import(db, options, now, stored_digests(db))
+    guidance = []
     with changing_readings(db, now=now) as atlas:
         for file, reading in _reading_grids_ahead(files, atlas.districts, today=ist_date(now)):
             try:
-                if reading:
-                    _import_grid(job, file, *reading.result())
-                else:
+                if not reading:
                     _import_table(job, file)
+                elif grid := reading.result():
+                    _import_grid(job, file, *grid)
+                else:
+                    guidance.append(file)
             except ForecasterError as error:
                 job.summary.refusals.append(str(error))
+        if guidance:
+            job.summary.add(import_guidance(db, atlas, guidance, model=options.model, now=now))
         before_commit()
     _describe_grids(job)
     for batch_id, label in job.gauge_files.items():
@@ -114,14 +121,14 @@ def read_sheets(content: bytes) -> list[Sheet]:
 
 def _reading_grids_ahead(
     files: Iterable[InputFile], districts: Atlas, *, today: date
-) -> Iterator[tuple[InputFile, Future[tuple[str, GridReadings]] | None]]:
+) -> Iterator[tuple[InputFile, Future[tuple[str, GridReadings] | None] | None]]:
     """Read the next grid while this one is stored. One thread, as netCDF is not thread-safe."""
     with ThreadPoolExecutor(1) as pool:
         started = (
             (
                 file,
                 pool.submit(_read_grid, file, districts, today)
-                if file.suffix in GRID_SUFFIXES
+                if file.suffix in GRID_SUFFIXES or is_named_as_grib(file.name)
                 else None,
             )
             for file in files
@@ -129,9 +136,14 @@ def _reading_grids_ahead(
         yield from (this for this, _ in pairwise(chain(started, [None])) if this)
 
 
-def _read_grid(file: InputFile, districts: Atlas, today: date) -> tuple[str, GridReadings]:
+def _read_grid(file: InputFile, districts: Atlas, today: date) -> tuple[str, GridReadings] | None:
+    """None for a weather model's forecast, which is read once all its files are known."""
+    if is_named_as_grib(file.name):
+        return None
     content = file.read()
     with _blaming(file):
+        if holds_guidance(content):
+            return None
         grid = checked_readings(read_grid_file(file.name, content, today=today), districts)
     # Two dry days have the same bytes, and only their names tell them apart.
     return f"{hashlib.sha256(content).hexdigest()}:{grid.first_date}", grid
@@ -181,7 +193,7 @@ def _read_table(job: _Import, file: InputFile, known: list[KnownSite]) -> tuple[
     if file.suffix not in TABLE_SUFFIXES:
         raise ForecasterError(
             f"{file.label} is not a kind of file that holds readings. "
-            "Give CSV, TSV, XLSX, XLS, Parquet, NetCDF or .grd files, loose or in one zip archive."
+            "Give CSV, TSV, XLSX, XLS, Parquet, NetCDF, GRIB2 or .grd files, loose or zipped."
         )
     digest = hashlib.sha256(content).hexdigest()
     with _blaming(file):

@@ -63,3 +63,5 @@ class TableOptions:
     places: Places | None = None
     columns: Mapping[Role, str] = field(default_factory=dict)
     """Headings that we would not recognise, or that we cannot choose between."""
+    model: str | None = None
+    """Not of a table, but of guidance: the weather model that made it."""

@@ -84,7 +84,7 @@ def _open_batch(
     now: datetime,
     digest: str | None = None,
 ) -> int:
-    _refuse_mixing(db, name, source)
+    refuse_mixing(db, name, source)
     first_date, last_date = span or (None, None)
     return add_batch(
         db,
@@ -98,7 +98,7 @@ def _open_batch(
     )
 
 
-def _refuse_mixing(db: Database, name: str, source: Source) -> None:
+def refuse_mixing(db: Database, name: str, source: Source | None) -> None:
     """Keep simulated and real readings in separate homes, so that neither passes for the other."""
     held = first_source(db)
     if held and (held == Source.SIMULATED) != (source == Source.SIMULATED):

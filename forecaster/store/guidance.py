@@ -11,7 +11,7 @@ from forecaster.geography.grids import WINDOW
 from forecaster.rain.guidance import GuidanceRun
 from forecaster.store.batches import LATEST
 from forecaster.store.cells import pack, unpack
-from forecaster.store.connection import Database, insert, scalar
+from forecaster.store.connection import Database, insert
 from forecaster.store.guidance_freshness import STANDING_RUNS, run_span, utc_timestamp
 
 # Means are worked out for this many runs at a time, which bounds the memory that years take.
@@ -26,7 +26,8 @@ def add_runs(
     `batch_ids` are the downloads or files that they were made from. Give those batches no dates,
     or the readings of those days will be settled again.
     """
-    first_id = scalar(db, "SELECT coalesce(max(run_id), 0) + 1 FROM internal.guidance_runs")
+    next_id = "SELECT coalesce(max(run_id), 0) + 1 FROM internal.guidance_runs"
+    ((first_id,),) = db.execute(next_id).fetchall()
     rows = [
         {
             "run_id": run_id,
@@ -52,6 +53,12 @@ def read_runs(
         run_span(first_at, last_at, as_of),
     ).fetchall()
     return [_run(*row) for row in rows]
+
+
+def files_by_digest(db: Database) -> dict[str, int]:
+    """The batches of the imported files that still count."""
+    query = "SELECT digest, batch_id FROM internal.counting_batches WHERE kind = 'file'"
+    return dict(db.execute(query).fetchall())
 
 
 def renew_means(db: Database, atlas: Atlas, area_set: str) -> None:

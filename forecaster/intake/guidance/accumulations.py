@@ -1,5 +1,6 @@
 """From a model's accumulations, over whatever hours it chose, to totals for our rain days."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -38,6 +39,7 @@ class Accumulation:
     version: str = ""
     model: str | None = None
     """If the file itself says."""
+    member: int | None = None
 
 
 def day_bounds(run_at: datetime, days: int) -> list[float]:
@@ -66,12 +68,25 @@ def rain_days(model: str, steps: Sequence[Accumulation]) -> GuidanceRun | None:
 def _running_totals(steps: Iterable[Accumulation]) -> list[RunningTotal]:
     """Join steps end to start, as GEFS restarts every six hours. A gap begins another total."""
     totals: list[RunningTotal] = []
-    for step in sorted(steps, key=lambda step: (step.start_hour, step.end_hour)):
-        total = next((each for each in totals if step.start_hour in each), None)
+    for (start_hour, end_hour), rain_mm in sorted(_means_of_members(steps).items()):
+        total = next((each for each in totals if start_hour in each), None)
         if total is None:
-            totals.append(total := {step.start_hour: np.zeros_like(step.rain_mm)})
-        total.setdefault(step.end_hour, total[step.start_hour] + step.rain_mm)
+            totals.append(total := {start_hour: np.zeros_like(rain_mm)})
+        total.setdefault(end_hour, total[start_hour] + rain_mm)
     return totals
+
+
+def _means_of_members(steps: Iterable[Accumulation]) -> dict[tuple[float, float], Rain]:
+    """A span that some members lack is left out: its mean would be of another ensemble."""
+    spans: dict[tuple[float, float], dict[int | None, Rain]] = defaultdict(dict)
+    for step in steps:
+        spans[step.start_hour, step.end_hour][step.member] = step.rain_mm
+    members = max(map(len, spans.values()))
+    return {
+        span: np.mean(list(fields.values()), axis=0)
+        for span, fields in spans.items()
+        if len(fields) == members
+    }
 
 
 def _total_at(total: RunningTotal, hour: float) -> Rain | float:

@@ -13,6 +13,11 @@ TAKEN_NAMES = re.compile("dwrpm.*|mlp|lstm|cnn|climatology|persistence|zero")
 MAX_NAME_CHARACTERS = 30
 
 
+def is_named_as_grib(file_name: str) -> bool:
+    """By its ending, or as NOAA names its files: `geavg.t18z.pgrb2s.0p25.f009`."""
+    return bool(re.search(r"\.(gri?b[12]?|gb2)$|\.f\d{2,3}$", file_name, re.IGNORECASE))
+
+
 def model_name(typed: str) -> str:
     """What was given as --model, in the form that is stored: `IMD GFS` is `imd-gfs`."""
     name = _hyphenated(typed)

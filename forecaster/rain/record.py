@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import Rain
 from forecaster.geography.tables import table_path
-from forecaster.rain.calendar import Dates, dates_between, month_of
+from forecaster.rain.calendar import Dates, dates_between, month_of, year_of
 from forecaster.rain.days import MONSOON_MONTHS
 from forecaster.rain.normals import daily_normals
 
@@ -31,24 +31,14 @@ class Record:
     years: NDArray[np.intp]
     span_mm: Rain
     """(years, spans). NaN where the area was not read."""
+    bias: float
+    """As `grid_bias` gives it."""
 
-    def totals_mm(self, first_date: date, last_date: date) -> NDArray[np.float64]:
-        """(years,): the rain between the same dates of each year.
-
-        A span that the dates cut counts by its share of days. Both must be of one year.
-        """
-        edges = span_edges(first_date.year)
-        within = np.clip(edges, np.datetime64(first_date), np.datetime64(last_date) + 1)
-        shares = np.diff(within) / np.diff(edges)
-        return np.asarray(self.span_mm[:, shares > 0] @ shares[shares > 0])
-
-    def without(self, year: int) -> "Record":
-        return Record(self.years[self.years != year], self.span_mm[self.years != year])
-
-    def read_between(self, first_date: date, last_date: date) -> "Record":
-        """Only the years that have the whole of this period."""
-        is_read = np.isfinite(self.totals_mm(first_date, last_date))
-        return Record(self.years[is_read], self.span_mm[is_read])
+    def daily_mm(self, dates: Dates) -> NDArray[np.float64]:
+        """(years, dates), for dates of one year: each span's total, spread evenly over its days."""
+        edges = span_edges(int(year_of(dates)[0]))
+        span = np.searchsorted(edges, dates, side="right") - 1
+        return np.asarray(self.span_mm[:, span] / np.diff(edges).astype(np.float64)[span])
 
 
 def span_edges(year: int) -> Dates:
@@ -62,8 +52,8 @@ def span_edges(year: int) -> Dates:
 
 
 def records_of(atlas: Atlas) -> list[Record]:
-    span_mm = _span_totals_mm(atlas)
-    return [Record(np.array(RECORD_YEARS), each) for each in np.moveaxis(span_mm, 2, 0)]
+    by_area = zip(np.moveaxis(_span_totals_mm(atlas), 2, 0), grid_bias(atlas), strict=True)
+    return [Record(np.array(RECORD_YEARS), span_mm, bias) for span_mm, bias in by_area]
 
 
 def grid_bias(atlas: Atlas) -> NDArray[np.float64]:

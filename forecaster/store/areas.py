@@ -10,6 +10,7 @@ from forecaster.geography.land import Land
 from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database, insert
 from forecaster.store.guidance import renew_means
+from forecaster.store.lookups import renew_lookups
 
 
 def read_atlas(db: Database, *, as_of: int = LATEST) -> Atlas:
@@ -42,10 +43,11 @@ def put_own_set(db: Database, batch_id: int, area_set: str, land: Mapping[Area, 
 
 
 def list_areas(db: Database) -> None:
-    """Renew the table behind the view `areas`."""
+    """Renew the table behind the view `areas`, and what other views look up."""
     atlas = read_atlas(db)
     db.execute("DELETE FROM internal.areas")
     insert(db, "internal.areas", [_description(area, atlas.land[area]) for area in atlas])
+    renew_lookups(db, atlas)
 
 
 def _description(area: Area, land: Land) -> dict[str, object]:

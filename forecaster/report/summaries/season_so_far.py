@@ -16,7 +16,7 @@ from forecaster.rain.classes import (
     departure_of,
     departure_percent,
 )
-from forecaster.rain.days import DAY
+from forecaster.rain.days import DAY, MONSOON_MONTHS
 from forecaster.report.summaries.observed import Amounts, Series, Total, amounts, total
 from forecaster.verification.measures import reached
 
@@ -49,6 +49,10 @@ class Period:
     last_date: date
 
     @property
+    def is_monsoon(self) -> bool:
+        return self.first_date.month in MONSOON_MONTHS
+
+    @property
     def a_year_earlier(self) -> "Period":
         return period_of(self.first_date.replace(year=self.first_date.year - 1))
 
@@ -60,6 +64,7 @@ class Comparison:
     """Of every day, read or not."""
     compared_normal_mm: float
     """What the departure compares with: the days with readings, and any allowance for bias."""
+    unread_normal_mm: float
     bias_percent: int
     """How far from the normal the sources usually read on those days."""
     percent: int | None
@@ -69,6 +74,11 @@ class Comparison:
     @property
     def is_bias_allowed(self) -> bool:
         return abs(self.bias_percent) > MAX_BIAS_PERCENT
+
+    @property
+    def shown_normal_mm(self) -> float:
+        """The one to print beside the rain."""
+        return self.normal_mm if self.total.rain_mm is None else self.compared_normal_mm
 
     @property
     def is_deficient(self) -> bool:
@@ -88,6 +98,14 @@ class Season(Comparison):
     running_normal_mm: Amounts
     running_last_year_mm: Amounts
     """Empty if last year is too incomplete to compare with."""
+
+    @property
+    def last_year_mm(self) -> float | None:
+        return self.last_year.rain_mm if self.running_last_year_mm else None
+
+    @property
+    def is_over(self) -> bool:
+        return self.to_date == self.period.last_date
 
 
 def period_of(day: date) -> Period:
@@ -148,7 +166,7 @@ def compare(days: Series) -> Comparison:
             doubt = Doubt.GAPS_COULD_EXPLAIN_IT
     departure = None if percent is None or doubt else departure_of(percent)
     return Comparison(
-        fallen, read_mm + unread_mm, compared_mm, bias_percent, percent, departure, doubt
+        fallen, read_mm + unread_mm, compared_mm, unread_mm, bias_percent, percent, departure, doubt
     )
 
 

@@ -1,0 +1,167 @@
+"""The season report's sentences."""
+
+from forecaster.geography.areas import STATE
+from forecaster.report import formats
+from forecaster.report.season import drought
+from forecaster.report.season.drought import Ground
+from forecaster.report.season.past import Standing
+from forecaster.report.season.summary import AreaSeason, SeasonReport
+from forecaster.report.summaries.season_so_far import Doubt, Season
+from forecaster.words import counted, listed
+
+# A rank is news when it is this near either end of the record.
+NOTABLE_RANK = 5
+# The record has some 66 years, so it cannot tell chances finer than this apart.
+CHANCE_STEP_PERCENT = 5
+WORST_NAMED = 3
+
+
+def headline(report: SeasonReport) -> str:
+    return " ".join(filter(None, [state_sentence(report), trigger_sentence(report)]))
+
+
+def state_sentence(report: SeasonReport) -> str:
+    season, standing = report.state.season, report.state.standing
+    name = season.period.name.lower()
+    if season.doubt == Doubt.TOO_FEW_READINGS:
+        missing = f"{season.total.missing_days} of its {counted(season.total.days, 'day')}"
+        return f"The {name} season cannot be judged for {STATE}: readings are missing on {missing}."
+    if season.percent is None:
+        return (
+            f"{STATE} has had {formats.mm(season.total.rain_mm)} mm since {_since(season)}. The "
+            f"normal is only {formats.mm(season.normal_mm)} mm: too little to judge by."
+        )
+    against = _against_normal(season.percent)
+    if season.is_over:
+        sentence = f"{STATE} ended the {name} season with {against}"
+    else:
+        sentence = f"{STATE} has had {against} since {_since(season)}"
+    if season.doubt:
+        missing = counted(season.total.missing_days, "missing day")
+        return f"{sentence} on the days with readings, but {missing} could explain that."
+    if standing and min(standing.rank, standing.years + 1 - standing.rank) <= NOTABLE_RANK:
+        sentence += f", the {rank(standing)} years{'' if season.is_over else ' to this date'}"
+    return f"{sentence}."
+
+
+def trigger_sentence(report: SeasonReport) -> str:
+    """Empty when the manual's trigger does not apply."""
+    season, districts = report.state.season, report.districts
+    if not season.period.is_monsoon or season.to_date < drought.due_date(season.to_date.year):
+        return ""
+    met = [each for each in districts if each.trigger]
+    unknown = sum(each.trigger is None for each in districts)
+    if unknown == len(districts):
+        return "No district has a verdict on drought."
+    trigger = "the first drought trigger"
+    if not met:
+        sentence = f"No district {'is known to meet' if unknown else 'meets'} {trigger}"
+    else:
+        sentence = f"{_how_many(len(met), len(districts))} meet{'s' * (len(met) == 1)} {trigger}"
+        # The manual's dry spell counts even in a wet season, which a reader must not take for one
+        # that is short of rain.
+        if not (short := sum(each.season.is_deficient for each in met)):
+            sentence += ", by a dry spell alone"
+        elif short < 0.75 * len(met):
+            sentence += f", {short} of them in deficit"
+    return sentence + (f"; missing days leave {unknown} without a verdict." if unknown else ".")
+
+
+def worst_sentence(report: SeasonReport) -> str:
+    short = sorted(
+        (each for each in report.districts if each.season.is_deficient),
+        key=lambda each: each.season.percent or 0,
+    )
+    names = [f"{each.area.name} ({formats.departure(each.season.percent)})" for each in short]
+    return f"Furthest below normal: {listed(names[:WORST_NAMED])}." if short else ""
+
+
+def reason(place: AreaSeason) -> str:
+    """Why the trigger is met, is not, or has no verdict."""
+    season = place.season
+    missing = f"{season.total.missing_days} of {counted(season.total.days, 'day')} missing"
+    match place.ground:
+        case Ground.SEVERE_SHORTFALL | Ground.DRY_SPELL:
+            return _sentence(listed(_grounds_met(place)))
+        case Ground.NEITHER:
+            return _sentence(_grounds_not_met(place))
+        case Ground.NOT_MONSOON:
+            return "The trigger is for the monsoon only."
+        case Ground.NOT_YET_DUE:
+            return "The monsoon is not yet due."
+        case Ground.TOO_FEW_READINGS:
+            return f"{missing}: too many for a verdict."
+        case Ground.GAPS_HIDE_SHORTFALL:
+            return f"{missing}, which could explain the shortfall."
+        case Ground.GAPS_HIDE_DRY_SPELL:
+            return f"{missing}, so a dry spell cannot be ruled in or out."
+
+
+def rank(standing: Standing) -> str:
+    """From the nearer end: 'driest of 66', '3rd wettest of 67'."""
+    from_wettest = standing.years + 1 - standing.rank
+    place, end = min((standing.rank, "driest"), (from_wettest, "wettest"))
+    return f"{_ordinal(place) if place > 1 else ''} {end} of {standing.years}".strip()
+
+
+def rough_chance(probability: float | None) -> str:
+    if probability is None:
+        return formats.MISSING
+    step = CHANCE_STEP_PERCENT
+    percent = step * round(100 * probability / step)
+    return f"<{step}%" if percent == 0 else f">{100 - step}%" if percent == 100 else f"{percent}%"
+
+
+def spi_class(spi: float) -> str:
+    classes = ((2, "extremely"), (1.5, "severely" if spi < 0 else "very"), (1, "moderately"))
+    degree = next((name for bound, name in classes if abs(spi) >= bound), None)
+    return f"{degree} {'dry' if spi < 0 else 'wet'}" if degree else "near normal"
+
+
+def _grounds_met(place: AreaSeason) -> list[str]:
+    grounds, departure, spell = [], place.season.departure, place.dry_spell
+    if departure and departure.code in drought.SEVERE_CLASSES:
+        grounds.append("no rain" if departure.code == "NR" else "large deficit")
+    if departure and place.spi is not None and place.spi < drought.SEVERE_SPI:
+        grounds.append(f"SPI under {drought.SEVERE_SPI}")
+    if len(spell) >= drought.DRY_SPELL_WEEKS:
+        first, last = map(formats.short_date, (spell[0].first_date, spell[-1].last_date))
+        is_running = drought.is_running(spell, place.season)
+        grounds.append(f"dry spell since {first}" if is_running else f"dry spell {first} to {last}")
+    return grounds
+
+
+def _grounds_not_met(place: AreaSeason) -> str:
+    shortfall = "deficit not large" if place.season.is_deficient else "no deficit"
+    if place.season.doubt == Doubt.SMALL_NORMAL:
+        shortfall = "normal too small to judge"
+    if len(place.dry_spell) >= drought.LIGHT_SOIL_WEEKS:
+        return f"{shortfall}; {len(place.dry_spell)} dry weeks count only on light soils"
+    return f"{shortfall} and no dry spell"
+
+
+def _against_normal(percent: int) -> str:
+    if percent == -100:
+        return "no rain"
+    if percent > formats.MAX_SHOWN_PERCENT:
+        return "many times its normal rain"
+    if not percent:
+        return "its normal rain"
+    return f"{abs(percent)}% {'less' if percent < 0 else 'more'} rain than normal"
+
+
+def _how_many(count: int, districts: int) -> str:
+    return f"All {count} districts" if count == districts else f"{count} of {districts} districts"
+
+
+def _since(season: Season) -> str:
+    return f"1 {season.period.first_date:%B}"
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if 10 < number < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def _sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."

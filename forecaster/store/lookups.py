@@ -1,0 +1,35 @@
+"""The tables that let views do in SQL alone what the reports do with the atlas."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from forecaster.geography.atlas import Atlas
+from forecaster.geography.grids import COARSE, WINDOW, field_cells
+from forecaster.rain.calendar import dates_between
+from forecaster.rain.normals import daily_normals
+from forecaster.rain.record import grid_bias
+from forecaster.store.connection import Database, insert
+from forecaster.store.figures import long_form
+
+LEAP_YEAR = date(2000, 1, 1), date(2000, 12, 31)
+
+
+def renew_lookups(db: Database, atlas: Atlas) -> None:
+    db.execute("DELETE FROM internal.area_normals; DELETE FROM internal.cell_centres")
+    insert(db, "internal.area_normals", _area_normals(atlas.distinct))
+    for layer, grid, cells in (("field", COARSE, field_cells()), ("window", WINDOW, slice(None))):
+        latitude, longitude = np.meshgrid(grid.latitudes, grid.longitudes, indexing="ij")
+        centres = {"latitude": latitude.ravel()[cells], "longitude": longitude.ravel()[cells]}
+        rows = pd.DataFrame(centres).reset_index(names="position")
+        insert(db, "internal.cell_centres", rows, layer=layer)
+
+
+def _area_normals(atlas: Atlas) -> pd.DataFrame:
+    dates = dates_between(*LEAP_YEAR)
+    normal_mm = daily_normals(atlas, dates).astype(np.float64)
+    bias = np.broadcast_to(grid_bias(atlas), normal_mm.shape)
+    rows = long_form(atlas.areas, dates, ~np.isnan(normal_mm), normal_mm=normal_mm, grid_bias=bias)
+    days = rows.pop("rain_date").dt
+    return rows.assign(month=days.month, day=days.day)

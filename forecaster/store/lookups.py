@@ -17,7 +17,9 @@ LEAP_YEAR = date(2000, 1, 1), date(2000, 12, 31)
 
 
 def renew_lookups(db: Database, atlas: Atlas) -> None:
-    db.execute("DELETE FROM internal.area_normals; DELETE FROM internal.cell_centres")
+    for table in ("area_normals", "area_tiles", "cell_centres"):
+        db.execute(f"DELETE FROM internal.{table}")
+    insert(db, "internal.area_tiles", _area_tiles(atlas.distinct))
     insert(db, "internal.area_normals", _area_normals(atlas.distinct))
     for layer, grid, cells in (("field", COARSE, field_cells()), ("window", WINDOW, slice(None))):
         latitude, longitude = np.meshgrid(grid.latitudes, grid.longitudes, indexing="ij")
@@ -33,3 +35,16 @@ def _area_normals(atlas: Atlas) -> pd.DataFrame:
     rows = long_form(atlas.areas, dates, ~np.isnan(normal_mm), normal_mm=normal_mm, grid_bias=bias)
     days = rows.pop("rain_date").dt
     return rows.assign(month=days.month, day=days.day)
+
+
+def _area_tiles(atlas: Atlas) -> pd.DataFrame:
+    lands = [atlas.land[area] for area in atlas]
+    owner = np.repeat(range(len(atlas)), [len(land.piece_km2) for land in lands])
+    pieces = {
+        "area_set": pd.Categorical([area.area_set for area in atlas])[owner],
+        "area": pd.Categorical(atlas.names)[owner],
+        "tile_row": np.concatenate([land.tile_row for land in lands]),
+        "tile_column": np.concatenate([land.tile_column for land in lands]),
+    }
+    is_mostly_in = np.concatenate([land.piece_km2 >= land.piece_km2.max() / 2 for land in lands])
+    return pd.DataFrame(pieces)[is_mostly_in]

@@ -6,12 +6,15 @@ import pytest
 from forecaster.errors import ForecasterError
 from forecaster.model.years import spans, split_years
 from forecaster.rain.calendar import year_of
-from forecaster.rain.history import History, district_places
+from forecaster.rain.history import History, places_of
+from tests.weather import DISTRICTS
 
 
 def history_of(first_date, last_date, *, without=()):
     rain_mm = np.zeros(((last_date - first_date).days + 1, 1), np.float32)
-    history = History(first_date, district_places()[:1], rain_mm, rain_mm == 0, rain_mm)
+    history = History(
+        DISTRICTS, places_of(DISTRICTS)[:1], first_date, rain_mm, rain_mm == 0, rain_mm > 0, rain_mm
+    )
     rain_mm[np.isin(year_of(history.dates), without)] = np.nan
     return history
 

@@ -134,6 +134,11 @@ class Report(Section):
     map: Literal["districts-33", "districts-41"] = "districts-33"
 
 
+class Storage(Section):
+    backups: int = Field(default=3, ge=0, strict=True)
+    keep_reports_days: int | None = Field(default=None, ge=1, le=36_500, strict=True)
+
+
 class Recipient(Section):
     address: Address
     districts: tuple[DistrictName, ...] = ()
@@ -177,6 +182,7 @@ class Config(Section):
     schedule: Schedule = Schedule()
     model: ModelChoice = ModelChoice()
     report: Report = Report()
+    storage: Storage = Storage()
     mail: Mail | None = None
 
 

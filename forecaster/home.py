@@ -35,6 +35,11 @@ class Home:
         return self.root / "warehouse" / "history.duckdb"
 
     @property
+    def backups(self) -> Path:
+        """Dated copies of the snapshot."""
+        return self.root / "backups"
+
+    @property
     def state(self) -> Path:
         """The job's own databases and locks, closed to other users."""
         return self.root / "state"
@@ -46,6 +51,11 @@ class Home:
     @property
     def ledger(self) -> Path:
         return self.state / "ledger.duckdb"
+
+    @property
+    def damaged(self) -> Path:
+        """Databases that were set aside."""
+        return self.state / "damaged"
 
     def make_state_folder(self) -> None:
         self.state.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -3,7 +3,6 @@
 import json
 from dataclasses import asdict
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -84,22 +83,6 @@ def status(
         _print_status(found)
     statuses = {Health.OVERDUE: ExitStatus.FAILED, Health.ATTENTION: ExitStatus.NEEDS_ATTENTION}
     raise typer.Exit(statuses.get(found.health, ExitStatus.DONE))
-
-
-@commands.command()
-def restore(
-    context: typer.Context,
-    backup: Annotated[
-        Path, typer.Argument(exists=True, dir_okay=False, help="A copy of history.duckdb.")
-    ],
-) -> None:
-    """Carry on from a backup. The database that it displaces is kept."""
-    from forecaster.store import ledger, warehouse
-
-    kept = warehouse.restore(home_of(context), backup, now=ist_now())
-    ledger.forget_answers(home_of(context))
-    print(f"Restored {backup}." + (f" The displaced database is {kept}." if kept else ""))
-    print("Import again any files that came after the backup: they are in inbox/imported/.")
 
 
 def _print_status(found: "Status") -> None:

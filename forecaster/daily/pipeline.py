@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from forecaster.daily import upkeep
 from forecaster.daily.alerts import Trouble, alert_operator
 from forecaster.daily.delays import usual_delay_days
 from forecaster.daily.desk import Desk
 from forecaster.daily.feed_health import awaits_readings, feed_notices
+from forecaster.daily.upgrading import make_ready
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.intake.feeds import fetch_plan
 from forecaster.intake.import_summary import ImportSummary
@@ -31,7 +33,11 @@ FETCH_BUDGET_SECONDS = 290
 LOCK_WAIT_SECONDS = 1
 
 # By name. Each takes the desk and today's date, and returns what needs the operator's attention.
-SIDE_JOBS: dict[str, Callable[[Desk, date], Sequence[str]]] = {}
+SIDE_JOBS: dict[str, Callable[[Desk, date], Sequence[str]]] = {
+    "Deleting old reports": upkeep.delete_old_reports,
+    "The backup": upkeep.back_up,
+    "The check of free space": upkeep.warn_of_full_disk,
+}
 
 
 @dataclass(frozen=True)
@@ -109,9 +115,10 @@ def _produce(
 ) -> None:
     """Readings, forecast, reports and snapshot."""
     is_live = issue_date == ist_date(now) and not options.offline
-    if is_live:
-        _fetch(desk, options, now, result)
+    make_ready(desk.home, now=now)
     with open_warehouse(desk.home) as db:
+        if is_live:
+            _fetch(desk, options, now, result)
         result.inbox = pull_inbox(db, desk.home, now=now)
         result.notices += result.inbox.problems
 

@@ -1,8 +1,10 @@
 """DuckDB connections with our settings, and transactions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,19 +23,82 @@ SETTINGS: dict[str, Any] = {
     # The snapshot is a copy of the live file, and analysts' clients may be as old as this.
     "storage_compatibility_version": "v1.4.0",
 }
+# DuckDB has no one class of exception for a damaged file, so its words must tell.
+SIGNS_OF_DAMAGE = re.compile(
+    "Corrupt (database|WAL) file|not a valid DuckDB database|Could not read enough bytes|"
+    "Failure while replaying WAL|Failed to deserialize|Could not read from .*Input/output error"
+)
+
+
+class DamagedError(ForecasterError):
+    """A database file no longer holds what was written to it."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        self.reason = reason.rstrip(".")
+        super().__init__(
+            f"{path} is damaged: {self.reason}. `forecaster restore` carries on from the newest "
+            "good copy, and so does the next `forecaster run`. See docs/recovery.md."
+        )
 
 
 @contextmanager
 def connect(path: Path, *, read_only: bool = False) -> Iterator[Database]:
-    try:
-        with duckdb.connect(path, read_only=read_only, config=SETTINGS) as db:
+    with _explaining(path), duckdb.connect(path, read_only=read_only, config=SETTINGS) as db:
+        yield db
+
+
+@contextmanager
+def attach(path: Path) -> Iterator[Database]:
+    """A connection for a file that is opened very often: it costs a fifth of what `connect` does.
+
+    One engine serves the whole process, so only one file can be attached at a time.
+    """
+    with _explaining(path), _engine().cursor() as db:
+        try:
+            db.execute(f"ATTACH {quoted(path)} AS attached (TYPE duckdb); USE attached")
             yield db
-    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-        raise ForecasterError(
-            f"Cannot use {path}: {str(error).splitlines()[0]} "
-            "Check the disk's free space and the file's owner, and close any program that has it "
-            "open. If it is damaged, see 'Backup and restore' in docs/operating.md."
-        ) from error
+            db.execute("USE memory; DETACH attached")
+        except BaseException:
+            _engine().close()
+            _engine.cache_clear()
+            raise
+
+
+@cache
+def _engine() -> Database:
+    return duckdb.connect(config=SETTINGS)
+
+
+def quoted(path: Path) -> str:
+    """A path as an SQL string, since ATTACH takes no parameter."""
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+def log_of(database: Path) -> Path:
+    """The write-ahead log. It is part of the database that wrote it, and would damage any other."""
+    return database.with_name(f"{database.name}.wal")
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        reason = str(error).partition("\n")[0]
+        if SIGNS_OF_DAMAGE.search(reason):
+            raise DamagedError(path, reason) from error
+        if isinstance(
+            error,
+            duckdb.IOException
+            | duckdb.TransactionException
+            | duckdb.FatalException
+            | duckdb.ResourceInUseException,
+        ):
+            raise ForecasterError(
+                f"Cannot use {path}: {reason} Check the disk's free space and the file's owner, "
+                "and close any program that has it open."
+            ) from error
+        raise
 
 
 @contextmanager

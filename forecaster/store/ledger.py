@@ -3,20 +3,16 @@
 Each call opens the file only for a moment, so `status` can read it while a run is at work.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from datetime import date, datetime
 from enum import StrEnum
 
-from filelock import FileLock
-
 from forecaster.home import Home
 from forecaster.rain.days import IST
-from forecaster.store.connection import Database, connect, timestamp
-from forecaster.store.migrations import migrate
+from forecaster.store.connection import timestamp
+from forecaster.store.ledger_file import open_ledger
 
-LOCK_WAIT_SECONDS = 60
 MAX_UNCONFIRMED_SENDS = 2
 
 
@@ -59,7 +55,7 @@ class Delivery:
 
 
 def record_run(home: Home, run: Run) -> None:
-    with _open(home) as db:
+    with open_ledger(home) as db:
         db.execute(
             "INSERT INTO runs VALUES (?, ?, ?, ?)",
             [run.issue_date, timestamp(run.ended_at), run.outcome, list(run.notices)],
@@ -69,7 +65,7 @@ def record_run(home: Home, run: Run) -> None:
 def last_run(home: Home) -> Run | None:
     if not home.ledger.exists():
         return None
-    with _open(home) as db:
+    with open_ledger(home) as db:
         row = db.execute("FROM runs ORDER BY rowid DESC LIMIT 1").fetchone()
     if row is None:
         return None
@@ -78,7 +74,7 @@ def last_run(home: Home) -> Run | None:
 
 
 def record_delivery(home: Home, delivery: Delivery) -> None:
-    with _open(home) as db:
+    with open_ledger(home) as db:
         db.execute("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?)", astuple(delivery))
 
 
@@ -86,7 +82,7 @@ def read_deliveries(
     home: Home, issue_date: date, topic: str, addresses: Iterable[str]
 ) -> list[Delivery]:
     """Where a message stands for each address. One that was never tried is owed."""
-    with _open(home) as db:
+    with open_ledger(home) as db:
         rows = db.execute(
             """
             SELECT address, state, unconfirmed_sends, detail FROM deliveries
@@ -103,32 +99,23 @@ def read_deliveries(
 
 def forget_undelivered(home: Home, issue_date: date) -> int:
     """Make a day's refused and unconfirmed messages owed again, and count them."""
-    with _open(home) as db:
+    with open_ledger(home) as db:
         query = "DELETE FROM deliveries WHERE issue_date = ? AND state <> 'sent' RETURNING 1"
         return len(db.execute(query, [issue_date]).fetchall())
 
 
 def record_answers(home: Home, subjects: Iterable[str], today: date) -> None:
-    with _open(home) as db:
+    with open_ledger(home) as db:
         db.execute(
             "INSERT OR REPLACE INTO answers SELECT unnest(?::VARCHAR[]), ?", [list(subjects), today]
         )
 
 
 def forget_answers(home: Home) -> None:
-    with _open(home) as db:
+    with open_ledger(home) as db:
         db.execute("DELETE FROM answers")
 
 
 def read_answers(home: Home) -> dict[str, date]:
-    with _open(home) as db:
+    with open_ledger(home) as db:
         return dict(db.execute("FROM answers").fetchall())
-
-
-@contextmanager
-def _open(home: Home) -> Iterator[Database]:
-    home.make_state_folder()
-    with FileLock(home.state / "ledger.lock", timeout=LOCK_WAIT_SECONDS):
-        migrate(home.ledger, "migrations/ledger")
-        with connect(home.ledger) as db:
-            yield db

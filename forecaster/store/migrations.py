@@ -1,5 +1,6 @@
 """Numbered SQL migrations, applied to a copy so that a failure leaves the database untouched."""
 
+import hashlib
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from forecaster.errors import ForecasterError
 from forecaster.files import replacing
-from forecaster.store.connection import Database, connect, scalar
+from forecaster.store.connection import Database, connect, log_of, scalar
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ def sql_files(folder: str) -> dict[str, str]:
     }
 
 
+def format_digest(folder: str, definitions: Definitions | None = None) -> str:
+    """Names the form in which this release leaves a database."""
+    parts = [*sql_files(folder).values(), definitions.digest if definitions else ""]
+    return hashlib.sha256("".join(parts).encode()).hexdigest()
+
+
 def migrate(path: Path, folder: str, definitions: Definitions | None = None) -> None:
     """Create or upgrade a database that the caller has locked."""
     migrations, version = list(sql_files(folder).values()), 0
@@ -39,14 +46,15 @@ def migrate(path: Path, folder: str, definitions: Definitions | None = None) -> 
             version = known_version(db, path, folder)
             if version == len(migrations) and (definitions is None or definitions.are_in(db)):
                 return
-        with connect(path) as db:
-            db.execute("CHECKPOINT")
+        if log_of(path).exists():
+            with connect(path) as db:
+                db.execute("CHECKPOINT")
     if 0 < version < len(migrations):
         with replacing(path.with_name(f"{path.stem}.format-{version}.backup")) as backup:
             shutil.copyfile(path, backup)
     with replacing(path) as copy:
         # A log left by a killed migration belongs to another copy, and would stop this one opening.
-        copy.with_name(f"{copy.name}.wal").unlink(missing_ok=True)
+        log_of(copy).unlink(missing_ok=True)
         if version:
             shutil.copyfile(path, copy)
         bring_up(copy, migrations[version:], definitions)

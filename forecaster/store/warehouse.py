@@ -1,25 +1,35 @@
 """The job's own database, which one process holds at a time, and the snapshot of it for readers."""
 
 import hashlib
-import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
 import duckdb
 from filelock import FileLock, Timeout
 
 from forecaster.errors import ForecasterError
-from forecaster.files import replacing
 from forecaster.geography.areas import Area, Gazetteer, shipped_gazetteer
 from forecaster.geography.tables import table_path
 from forecaster.home import Home
-from forecaster.store.connection import Database, connect, scalar
-from forecaster.store.migrations import Definitions, known_version, migrate, sql_files
+from forecaster.store.connection import DamagedError, Database, connect, log_of, scalar
+from forecaster.store.copies import copy_whole, history_copies
+from forecaster.store.integrity import verify
+from forecaster.store.migrations import (
+    Definitions,
+    format_digest,
+    known_version,
+    migrate,
+    sql_files,
+)
+from forecaster.store.notices import post_notice
+from forecaster.store.seals import Seal, break_seal, intact_seal, put_seal
 
 MIGRATIONS = "migrations/history"
+
+_open_databases: set[Path] = set()
 
 
 @contextmanager
@@ -42,23 +52,15 @@ def job_lock(home: Home, *, wait_seconds: float = 0) -> Iterator[None]:
 
 @contextmanager
 def open_warehouse(home: Home, *, wait_seconds: float = 0) -> Iterator[Database]:
-    """The live database, made or upgraded if need be. What it gains is published on leaving."""
+    """The live database: checked, and made or upgraded if need be.
+
+    What it gains is published on leaving. Inside another such block it costs next to nothing,
+    because only the outermost checks and publishes.
+    """
     with job_lock(home, wait_seconds=wait_seconds):
-        if home.snapshot.exists() and not home.database.exists():
-            raise ForecasterError(
-                f"{home.database} is missing, and starting afresh would overwrite the history in "
-                f"the snapshot. To carry on from it, run `forecaster restore {home.snapshot}`."
-            )
-        migrate(home.database, MIGRATIONS, _definitions())
-        try:
-            with connect(home.database) as db:
-                yield db
-        except ForecasterError:
-            # Whatever was committed before the failure is whole, and analysts may as well have it.
-            with suppress(ForecasterError, OSError):
-                _publish(home)
-            raise
-        _publish(home)
+        is_nested = home.database in _open_databases
+        with connect(home.database) if is_nested else _publishing(home) as db:
+            yield db
 
 
 @contextmanager
@@ -69,16 +71,36 @@ def open_snapshot(home: Home) -> Iterator[Database]:
             f"There is no history in {home.root} yet. Load readings with `forecaster import` or "
             "`forecaster fetch`, or name another home with --home."
         )
+    intact_seal(home.snapshot)
     with connect(home.snapshot, read_only=True) as db:
         yield db
 
 
+def check_warehouse(home: Home, *, every_byte: bool = False) -> Seal | None:
+    """Raise DamagedError unless the closed live database is whole, or the home is a new one."""
+    if home.database.exists():
+        return verify(home.database, every_byte=every_byte)
+    if history_copies(home):
+        raise DamagedError(home.database, "it is missing")
+    return None
+
+
+def is_current(seal: Seal | None) -> bool:
+    """The sealed database is known to need neither a migration nor the settling after one."""
+    return seal is not None and seal.format == format_digest(MIGRATIONS, _definitions())
+
+
 def is_outdated(home: Home) -> bool:
-    """The snapshot is in an earlier release's form, or its upgrade is unfinished."""
-    with open_snapshot(home) as db:
-        if known_version(db, home.snapshot, MIGRATIONS) < len(sql_files(MIGRATIONS)):
-            return True
-        return not _definitions().are_in(db) or bool(scalar(db, "FROM internal.unsettled"))
+    """The snapshot is damaged, in an earlier release's form, or its upgrade is unfinished."""
+    try:
+        if is_current(intact_seal(home.snapshot)):
+            return False
+        with open_snapshot(home) as db:
+            if known_version(db, home.snapshot, MIGRATIONS) < len(sql_files(MIGRATIONS)):
+                return True
+            return not _definitions().are_in(db) or _is_unsettled(db)
+    except DamagedError:
+        return True
 
 
 def home_gazetteer(home: Home) -> Gazetteer:
@@ -91,61 +113,59 @@ def home_gazetteer(home: Home) -> Gazetteer:
     return Gazetteer((*shipped_gazetteer(), *(Area(*row) for row in own)))
 
 
-def restore(home: Home, backup: Path, *, now: datetime) -> Path | None:
-    """Make a copy of the snapshot the live database. Returns where the one it displaces is kept."""
-    with job_lock(home):
-        kept = home.state / f"before-restore-{now:%Y%m%d-%H%M%S}.duckdb"
-        with replacing(home.database) as copy:
-            shutil.copyfile(backup, copy)
-            _check_backup(copy, backup)
-            # The log is part of the database that wrote it, and would damage any other.
-            for old, new in ((_log_of(home.database), _log_of(kept)), (home.database, kept)):
-                with suppress(FileNotFoundError):
-                    old.rename(new)
-        with open_warehouse(home):
-            return kept if kept.exists() else None
-
-
-def _check_backup(copy: Path, backup: Path) -> None:
-    """A file that is cut short opens well enough, so read every row."""
-    try:
-        with connect(copy, read_only=True) as db:
-            known_version(db, copy, MIGRATIONS)
-            for (table,) in db.execute("SELECT table_name FROM duckdb_tables()").fetchall():
-                db.execute(f"SELECT sum(hash(whole)) FROM internal.{table} AS whole").fetchall()
-    except (ForecasterError, duckdb.Error) as error:
-        raise ForecasterError(
-            f"{backup} is not a whole copy of history.duckdb that this release can read, so "
-            f"nothing was changed. Try another backup. ({error.__cause__ or error})"
-        ) from None
-
-
-def _log_of(database: Path) -> Path:
-    return database.with_suffix(".duckdb.wal")
-
-
-def _is_published(home: Home) -> bool:
-    """The snapshot carries the live file's modification time for as long as they are the same."""
-    return (
-        home.snapshot.exists()
-        and home.database.exists()
-        and not _log_of(home.database).exists()
-        and home.snapshot.stat().st_mtime_ns == home.database.stat().st_mtime_ns
-    )
-
-
-def _publish(home: Home) -> None:
-    """Copy the closed live file, which costs next to nothing however long the history is."""
-    if _is_published(home):
-        return
-    # Closing folds the log into the file but hides a failure to do so; this shows one.
+@contextmanager
+def _publishing(home: Home) -> Iterator[Database]:
+    opened = check_warehouse(home)
+    if not is_current(opened):
+        migrate(home.database, MIGRATIONS, _definitions())
+    failure = None
     with connect(home.database) as db:
+        break_seal(home.database)
+        _open_databases.add(home.database)
+        try:
+            yield db
+        except DamagedError:
+            raise
+        except ForecasterError as error:
+            failure = error
+        finally:
+            _open_databases.remove(home.database)
+        # Whatever was committed before a failure is whole, and analysts may as well have it.
+        with suppress(*(ForecasterError, OSError, duckdb.Error) if failure else ()):
+            _close_and_publish(home, db, opened)
+    if failure:
+        raise failure
+
+
+def _close_and_publish(home: Home, db: Database, opened: Seal | None) -> None:
+    if log_of(home.database).exists():
+        # Closing folds the log into the file but hides a failure to do so; this shows one.
         db.execute("CHECKPOINT")
-    live = home.database.stat()
-    with replacing(home.snapshot) as copy:
-        shutil.copyfile(home.database, copy)
-        os.utime(copy, ns=(live.st_atime_ns, live.st_mtime_ns))
-        copy.chmod(0o444)
+    form = "" if _is_unsettled(db) else format_digest(MIGRATIONS, _definitions())
+    db.close()
+    seal = opened if opened and opened.is_on_untouched(home.database) else None
+    published = _published_seal(home)
+    if not (seal and published and seal.contents == published.contents):
+        published = copy_whole(home.database, home.snapshot, expected=seal, read_only=True)
+    for path in (home.snapshot, home.database):
+        put_seal(path, replace(published, format=form))
+
+
+def _published_seal(home: Home) -> Seal | None:
+    try:
+        return intact_seal(home.snapshot)
+    except DamagedError as error:
+        post_notice(
+            home,
+            f"The snapshot {home.snapshot} was damaged ({error.reason}), and was published again "
+            "from the live database. Nothing was lost, but have the disk checked.",
+            key=uuid4().hex,
+        )
+        return None
+
+
+def _is_unsettled(db: Database) -> bool:
+    return bool(scalar(db, "FROM internal.unsettled"))
 
 
 def _definitions() -> Definitions:

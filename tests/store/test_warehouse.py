@@ -10,8 +10,8 @@ import pytest
 
 from forecaster.errors import ForecasterError
 from forecaster.store import migrations, warehouse
-from forecaster.store.warehouse import MIGRATIONS, open_warehouse, restore
-from tests.weather import NOW
+from forecaster.store.warehouse import MIGRATIONS, open_warehouse
+from tests.office import TODAY
 
 COUNT = "SELECT count(*) FROM district_rain"
 
@@ -119,24 +119,13 @@ def test_a_newer_releases_database_is_refused_untouched(desk):
 
 def test_a_lost_database_does_not_overwrite_the_snapshot(desk):
     shutil.rmtree(desk.home.state)
-    with pytest.raises(ForecasterError, match="would overwrite the history"):
+    with pytest.raises(ForecasterError, match=r"live\.duckdb.*missing.*forecaster restore"):
         reopen(desk.home)
     assert desk.rows(COUNT) == [(21 * 33,)]
 
 
-def test_a_damaged_database_is_named_and_is_kept_when_the_snapshot_is_restored(desk):
-    desk.home.database.write_bytes(b"not a database" * 1000)
-    with pytest.raises(ForecasterError, match=r"live\.duckdb.*Backup and restore"):
-        reopen(desk.home)
-    kept = restore(desk.home, desk.home.snapshot, now=NOW)
-    assert kept.read_bytes() == b"not a database" * 1000
-    assert desk.rows(COUNT) == [(21 * 33,)]
-
-
-@pytest.mark.parametrize("share", [0, 0.001, 0.3, 0.9])
-def test_a_backup_that_is_cut_short_replaces_nothing(desk, tmp_path, share):
-    before = desk.home.database.read_bytes()
-    (tmp_path / "cut.csv").write_bytes(before[: int(share * len(before))])
-    with pytest.raises(ForecasterError, match=r"cut\.csv is not a whole copy"):
-        restore(desk.home, tmp_path / "cut.csv", now=NOW)
-    assert desk.home.database.read_bytes() == before
+def test_only_the_outermost_block_publishes(desk):
+    with open_warehouse(desk.home):
+        desk.store_weather(TODAY, TODAY)
+        assert desk.rows(COUNT) == [(21 * 33,)]
+    assert desk.rows(COUNT) == [(22 * 33,)]

@@ -13,6 +13,7 @@ from forecaster.report.documents.press import Press, open_press
 from forecaster.store.connection import Database
 
 if TYPE_CHECKING:
+    from forecaster.report.documents.pages import Templates
     from forecaster.report.summaries.day import DayReport
 
 
@@ -55,7 +56,18 @@ def _publish(report: "DayReport", reports: Path, overrides: Path, press: Press) 
         for page, pdf in printing:
             (folder / f"{page.name}.html").write_text(page.html, encoding="utf-8")
             (folder / f"{page.name}.pdf").write_bytes(pdf.result())
+    _write_index(reports, templates, report.office)
+
+
+def write_index(home: Home, config: Config) -> None:
+    """List the days that the reports folder holds now."""
+    from forecaster.report.documents.pages import Templates
+
+    _write_index(home.reports, Templates(home.templates), config.report.office)
+
+
+def _write_index(reports: Path, templates: "Templates", office: str) -> None:
     days = folders.published_days(reports)
-    index = templates.page("index.html", "index", days=days, office=report.office)
+    index = templates.page("index.html", "index", days=days, office=office)
     with replacing(reports / folders.INDEX) as path:
         path.write_text(index.html, encoding="utf-8")

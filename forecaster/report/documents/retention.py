@@ -1,0 +1,29 @@
+"""Deleting the daily reports that the office no longer keeps."""
+
+from datetime import date
+from pathlib import Path
+
+from forecaster.report.documents import folders
+
+
+def delete_reports_before(reports: Path, first_kept: date) -> bool:
+    """Files that someone else put in a day's folder stay. Returns whether any day was deleted."""
+    old = [each.day for each in folders.published_days(reports) if each.day < first_kept]
+    for day in old:
+        folder = folders.day_folder(reports, day)
+        for each in (*folder.glob("revision-*/"), folder):
+            if not each.is_symlink():
+                _delete_ours(each)
+    return bool(old)
+
+
+def _delete_ours(folder: Path) -> None:
+    """A report is a page with a PDF of the same name. The manifest goes last of all."""
+    pages = [page for page in folder.glob("*.html") if page.with_suffix(".pdf").exists()]
+    for page in pages:
+        page.with_suffix(".pdf").unlink()
+        page.unlink()
+    for name in (folders.SPREADSHEET, folders.MANIFEST):
+        (folder / name).unlink(missing_ok=True)
+    if not any(folder.iterdir()):
+        folder.rmdir()

@@ -53,7 +53,12 @@ class History:
 
 
 def places_of(atlas: Atlas) -> tuple[Place, ...]:
-    return tuple(Place(area.title, area, *atlas.land[area].centre) for area in atlas)
+    return tuple(Place(_name_of(area), area, *atlas.land[area].centre) for area in atlas)
+
+
+def _name_of(area: Area) -> str:
+    """Unique among the distinct areas, although both maps have a Barmer."""
+    return f"{area.name} (of the 41)" if area.name in area.former_districts else area.title
 
 
 def field_history(atlas: Atlas, areas: Atlas, first_date: date, field_mm: Rain) -> History:

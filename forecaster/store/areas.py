@@ -60,7 +60,7 @@ def _description(area: Area, land: Land) -> dict[str, object]:
         "subdivision": area.subdivision or None,
         "division": area.division or None,
         "lgd_code": area.lgd_code or None,
-        "area_km2": round(land.area_km2, 0 if land.area_km2 >= 100 else 2),
+        "area_km2": round(sum(land.piece_km2.tolist()), 0 if land.area_km2 >= 100 else 2),
         "latitude": round(latitude, 3),
         "longitude": round(longitude, 3),
     }

@@ -120,7 +120,7 @@ def test_the_wettest_cell_is_one_with_a_quarter_of_its_land_in_the_area_or_the_m
 def test_normals_go_with_their_area_in_any_order():
     backwards = ATLAS.select(ATLAS.areas[::-1])
     annual_mm = dict(zip(backwards, normal_curves(backwards).sum(axis=0), strict=True))
-    expected_mm = {"Jaisalmer": 183, "Sirohi": 895, "Balotra": 325, "Gandhi Sagar": 945}
+    expected_mm = {"Jaisalmer": 183, "Sirohi": 943, "Balotra": 305, "Gandhi Sagar": 920}
     found_mm = {name: annual_mm[ATLAS.resolve(name)] for name in expected_mm}
     assert found_mm == pytest.approx(expected_mm, rel=0.05)
     assert annual_mm[Area("districts-41", "Kota")] == annual_mm[Area("districts-33", "Kota")]

@@ -27,7 +27,7 @@ def evaluation_of(first_date, days, *, scale=10.0):
         )
     ]
     cards = score(hindcasts, observed_mm, dates, places)
-    return Evaluation("district", 1, False, True, dates, places, observed_mm, cards)
+    return Evaluation("district", 1, False, True, dates, places, observed_mm, cards, {})
 
 
 def test_the_papers_figure_is_may_to_november_of_the_last_whole_year():

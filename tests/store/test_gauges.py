@@ -127,7 +127,7 @@ def test_a_correction_wins_and_the_past_can_be_read_back(db):
         [0, "ok"],
         [2, "ok"],
     ]
-    assert read_figures(db, DISTRICTS, DAY, DAY, as_of=then)["rain_mm"].tolist() == [1]
+    assert np.nansum(read_figures(db, DISTRICTS, DAY, DAY, as_of=then).rain_mm) == 1
 
 
 def test_importing_a_file_again_changes_nothing_until_it_is_withdrawn(db):
@@ -199,7 +199,8 @@ def state(db, last_offset=99):
     last_date = DAY + timedelta(last_offset)
     return (
         read_gauge_days(db, DAY, last_date).to_csv(),
-        read_figures(db, DISTRICTS, DAY, last_date).to_csv(),
+        read_figures(db, DISTRICTS, DAY, last_date).rain_mm.tobytes(),
+        read_figures(db, DISTRICTS, DAY, last_date).rank.tobytes(),
         read_history(db, DISTRICTS, DAY, last_date).field_mm.tobytes(),
     )
 

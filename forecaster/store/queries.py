@@ -1,8 +1,9 @@
 """Analysts' SQL on the snapshot. The limits here prevent accidents; they are no sandbox."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import duckdb
 
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
-from forecaster.store.connection import Database
+from forecaster.store.connection import Database, scalar
 from forecaster.store.migrations import sql_files
 from forecaster.store.warehouse import open_snapshot
 
@@ -20,7 +21,7 @@ READING_STATEMENTS = {"SELECT", "MULTI"}
 
 VIEWS = """
     SELECT view_name AS view, comment FROM duckdb_views()
-    WHERE NOT internal AND NOT temporary ORDER BY view
+    WHERE schema_name = 'main' AND NOT internal AND NOT temporary ORDER BY view
 """
 COLUMNS = """
     SELECT column_name AS "column", data_type AS type, comment FROM duckdb_columns()
@@ -30,9 +31,18 @@ COLUMNS = """
 # How each format wants a column, by its DuckDB type; "" stands for all other types.
 NUMBER_TYPES = ("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "double", "decimal")
 FOR_TABLE = dict.fromkeys(NUMBER_TYPES, "{0}") | {"": "{0}::VARCHAR"}
+FLOAT_TYPES = ("float", "double")
+FOR_JSON = dict.fromkeys(FLOAT_TYPES, "if(isfinite({0}), {0}, NULL)") | {"": "{0}"}
+# A sheet has no infinity, and no date before 1900.
+FOR_SHEET = (
+    FOR_TABLE
+    | dict.fromkeys(FLOAT_TYPES, "if(isfinite({0}), {0}::VARCHAR::DOUBLE, NULL)")
+    | dict.fromkeys(("boolean", "date", "timestamp", "ubigint", "uinteger"), "{0}")
+)
 # A spreadsheet runs a cell that starts like a formula, unless a quote comes first.
-FOR_CSV = {"varchar": r"regexp_replace({0}, '^([=+@\t\r]|-.)', '''\1')", "": "{0}::VARCHAR"}
-FOR_JSON = dict.fromkeys(("float", "double"), "if(isfinite({0}), {0}, NULL)") | {"": "{0}"}
+INERT = r"regexp_replace({0}::VARCHAR, '^([=+@\t\r]|-.)', '''\1')"
+QUOTED = r"""if(regexp_matches({0}, '[",\r\n]'), '"' || replace({0}, '"', '""') || '"', {0})"""
+FOR_CSV = dict.fromkeys((*NUMBER_TYPES, "boolean", "date"), "{0}") | {"": QUOTED.format(INERT)}
 
 
 @dataclass(frozen=True)
@@ -41,34 +51,58 @@ class Answer:
 
     db: Database
     types: Mapping[str, str]
+    relation: str = "answer"
 
     @property
     def columns(self) -> list[str]:
         return list(self.types)
 
-    def table_rows(self) -> Iterator[tuple[Any, ...]]:
-        return self._stream(self._select(FOR_TABLE))
+    def held(self, max_rows: int) -> "Answer | None":
+        """The same result, worked out once and kept; None if it is longer than this."""
+        self.db.execute(f"CREATE TEMP TABLE held AS FROM answer LIMIT {max_rows + 1}")
+        is_within = scalar(self.db, "SELECT count(*) FROM held") <= max_rows
+        return replace(self, relation="held") if is_within else None
 
-    def csv_rows(self) -> Iterator[tuple[Any, ...]]:
-        return self._stream(self._select(FOR_CSV))
+    def table_rows(self) -> Iterator[tuple[Any, ...]]:
+        return self._stream(", ".join(self._cells(FOR_TABLE)))
+
+    def sheet_rows(self) -> Iterator[tuple[Any, ...]]:
+        return self._stream(", ".join(self._cells(FOR_SHEET)))
+
+    def csv_lines(self) -> Iterator[str]:
+        """The headings first. They are text too: a PIVOT makes them from names."""
+        headings = [FOR_CSV[""].format(_literal(name)) for name in self.columns]
+        heading = scalar(self.db, f"SELECT {_csv_line(headings)}")
+        rows = self._stream(_csv_line(self._cells(FOR_CSV)))
+        return chain([heading], (line for (line,) in rows))
 
     def json_rows(self) -> Iterator[str]:
-        rows = self._stream(f'SELECT to_json("a row") FROM ({self._select(FOR_JSON)}) AS "a row"')
-        return (text for (text,) in rows)
+        return (text for (text,) in self._stream(self._json_object))
+
+    def labelled_json_rows(self, *columns: str | None) -> Iterator[tuple[Any, ...]]:
+        """Each row's values of these columns as text, then the whole row."""
+        return self._stream(f"{_as_text(columns)}, {self._json_object}")
+
+    def distinct(self, *columns: str | None) -> list[tuple[Any, ...]]:
+        return list(self._stream(f"DISTINCT {_as_text(columns)}"))
 
     def write_parquet(self, path: Path) -> None:
         self.db.execute("COPY answer TO ? (FORMAT parquet, USE_TMP_FILE false)", [str(path)])
 
-    def _select(self, forms: Mapping[str, str]) -> str:
-        columns = []
-        for name, kind in self.types.items():
-            quoted = '"' + name.replace('"', '""') + '"'
-            columns.append(f"{forms.get(kind, forms['']).format(quoted)} AS {quoted}")
-        return f"SELECT {', '.join(columns)} FROM answer"
+    @property
+    def _json_object(self) -> str:
+        pairs = zip(self.columns, self._cells(FOR_JSON), strict=True)
+        return f"to_json({{{', '.join(f'{_literal(name)}: {cell}' for name, cell in pairs)}}})"
 
-    def _stream(self, query: str) -> Iterator[tuple[Any, ...]]:
-        result = self.db.execute(query)
-        return (row for rows in iter(lambda: result.fetchmany(ROWS_AT_A_TIME), []) for row in rows)
+    def _cells(self, forms: Mapping[str, str]) -> list[str]:
+        return [
+            forms.get(kind, forms[""]).format(_identifier(name))
+            for name, kind in self.types.items()
+        ]
+
+    def _stream(self, selection: str) -> Iterator[tuple[Any, ...]]:
+        result = self.db.execute(f"SELECT {selection} FROM {self.relation}")
+        return chain.from_iterable(iter(lambda: result.fetchmany(ROWS_AT_A_TIME), []))
 
 
 def named_queries() -> dict[str, str]:
@@ -92,6 +126,12 @@ def ask(
         )
         try:
             yield _answer(db, named_queries().get(query.strip(), query))
+        except RuntimeError as error:
+            # This is how DuckDB passes on a Ctrl-C. Closing would wait for the query to end.
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                db.interrupt()
+                raise KeyboardInterrupt from None
+            raise
         except duckdb.Error as error:
             raise ForecasterError(
                 f"{_in_one_line(error)} Views: {', '.join(views)}. "
@@ -114,3 +154,23 @@ def _in_one_line(error: duckdb.Error) -> str:
     """DuckDB's message and its suggestion, without the picture of where the fault lies."""
     words = " ".join(str(error).partition("\n\nLINE")[0].split())
     return words if words.endswith((".", "?", "!")) else f"{words}."
+
+
+def _csv_line(cells: Sequence[str]) -> str:
+    """Joined here because Python's writer takes longer than most queries."""
+    if len(cells) == 1:
+        # A line with nothing on it would be read as no row.
+        cells = [f"""coalesce(nullif({cells[0]}::VARCHAR, ''), '""')"""]
+    return "concat(" + ", ',', ".join(cells) + ", chr(10))"
+
+
+def _as_text(columns: Sequence[str | None]) -> str:
+    return ", ".join(f"{_identifier(name) if name else 'NULL'}::VARCHAR" for name in columns)
+
+
+def _identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

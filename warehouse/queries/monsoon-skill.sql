@@ -5,9 +5,8 @@ WITH days AS (
         district, kind, if(kind = 'hindcast', delay_days, NULL) AS delay_days,
         max((forecast_mm - observed_mm) ** 2) FILTER (is_official AND NOT in_training) AS ours,
         max((forecast_mm - observed_mm) ** 2) FILTER (model = 'climatology') AS reference
-    FROM forecast_history
+    FROM internal.asked_forecasts()
     WHERE is_latest AND lead_days = 1 AND month(target_date) BETWEEN 6 AND 9
-        AND district = coalesce(getvariable('district'), district)
         AND target_date <= coalesce(getvariable('date'), target_date)
     GROUP BY 1, 2, 3, target_date
 )

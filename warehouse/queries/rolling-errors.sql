@@ -1,15 +1,15 @@
 -- What are the rolling 30-day RMSE and MAE?
--- Pooled over the state, or one district. The view rolling_accuracy has every district and day.
-WITH errors AS (
+-- Pooled over the state, or one area. The view area_rolling_accuracy has every area and day.
+WITH span AS (
+    SELECT internal.asked_target_date() AS last_date
+),
+errors AS (
     SELECT
         model, kind, lead_days, if(kind = 'hindcast', delay_days, NULL) AS delay_days,
-        target_date, forecast_mm - observed_mm AS error_mm
-    FROM forecast_history
+        forecast_mm - observed_mm AS error_mm
+    FROM internal.asked_forecasts()
     WHERE is_latest AND observed_mm IS NOT NULL
-        AND district = coalesce(getvariable('district'), district)
-),
-span AS (
-    SELECT coalesce(getvariable('date'), max(target_date)) AS last_date FROM errors
+        AND target_date >= (SELECT last_date - 29 FROM span) AND target_date <= (FROM span)
 )
 SELECT
     kind, lead_days, delay_days, model, last_date,
@@ -17,6 +17,5 @@ SELECT
     round(sqrt(avg(error_mm * error_mm)), 2) AS rmse_mm,
     round(avg(abs(error_mm)), 2) AS mae_mm
 FROM errors, span
-WHERE target_date BETWEEN last_date - 29 AND last_date
 GROUP BY ALL
 ORDER BY kind, lead_days, delay_days, rmse_mm, model;

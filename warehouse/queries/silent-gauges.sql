@@ -9,9 +9,8 @@ SELECT
     gauge, district,
     max(rain_date) AS last_reading_date,
     any_value(last_date) - last_reading_date AS days_silent
-FROM gauge_rain, span
+FROM internal.asked_gauges(), span
 WHERE rain_mm IS NOT NULL AND rain_date <= last_date
-    AND district = coalesce(getvariable('district'), district)
 GROUP BY gauge, district
 HAVING days_silent > 0
 ORDER BY days_silent DESC, district, gauge;

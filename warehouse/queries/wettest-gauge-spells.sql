@@ -4,9 +4,8 @@ WITH spells AS (
         gauge, district, rain_date AS last_date,
         sum(rain_mm) OVER three_days AS rain_mm,
         count(*) OVER three_days AS days_read
-    FROM gauge_rain
+    FROM internal.asked_gauges()
     WHERE quality = 'ok' AND rain_mm IS NOT NULL
-        AND district = coalesce(getvariable('district'), district)
         AND rain_date <= coalesce(getvariable('date'), rain_date)
     WINDOW three_days AS (
         PARTITION BY district, gauge ORDER BY rain_date

@@ -12,7 +12,9 @@ SELECT
 FROM internal.forecasts
 LEFT JOIN (
     SELECT area_set, area, rain_date AS target_date, rain_mm
-    FROM internal.area_figures WHERE replaced_in IS NULL
+    FROM internal.area_figures
+    -- Most of a long history is older than any forecast, and joining it is most of a query's time.
+    WHERE replaced_in IS NULL AND rain_date >= (SELECT min(target_date) FROM internal.forecasts)
 ) AS figures USING (area_set, area, target_date)
 LEFT JOIN (
     SELECT issue_date, max(revision) AS last_revision
@@ -89,42 +91,6 @@ COMMENT ON COLUMN area_forecasts.p_local_heavy IS 'As in forecast_history';
 COMMENT ON COLUMN area_forecasts.p_wet_three_days IS 'As in forecast_history';
 COMMENT ON COLUMN area_forecasts.headline_class IS 'As in forecast_history';
 COMMENT ON COLUMN area_forecasts.guidance_run_at IS 'As in forecast_history';
-
-CREATE OR REPLACE VIEW rolling_accuracy AS
-WITH errors AS (
-    SELECT
-        district, model, kind, lead_days,
-        CASE WHEN kind = 'hindcast' THEN delay_days END AS delay_days,
-        target_date,
-        forecast_mm - observed_mm AS error_mm
-    FROM forecast_history
-    WHERE is_latest
-)
-SELECT
-    district, model, kind, lead_days, delay_days, target_date, window_days,
-    count(error_mm) OVER recent AS n,
-    sqrt(avg(error_mm * error_mm) OVER recent) AS rmse_mm,
-    avg(abs(error_mm)) OVER recent AS mae_mm,
-    avg(error_mm) OVER recent AS bias_mm
-FROM errors, (VALUES (7), (30), (90)) AS windows (window_days)
-WINDOW recent AS (
-    PARTITION BY district, model, kind, lead_days, delay_days, window_days
-    ORDER BY target_date - DATE '1900-01-01'
-    RANGE BETWEEN window_days - 1 PRECEDING AND CURRENT ROW
-);
-
-COMMENT ON VIEW rolling_accuracy IS 'Pooled errors over the 7, 30 and 90 days that end on each target date';
-COMMENT ON COLUMN rolling_accuracy.district IS 'To pool districts, use sqrt(sum(n * rmse_mm ** 2) / sum(n)), never an average of RMSEs';
-COMMENT ON COLUMN rolling_accuracy.model IS 'As in forecast_history';
-COMMENT ON COLUMN rolling_accuracy.kind IS 'issued or hindcast; the two are never pooled';
-COMMENT ON COLUMN rolling_accuracy.lead_days IS '1 to 5; leads are never pooled';
-COMMENT ON COLUMN rolling_accuracy.delay_days IS 'The delay of hindcasts; NULL for issued forecasts, which count whatever their delay';
-COMMENT ON COLUMN rolling_accuracy.target_date IS 'The window''s last day';
-COMMENT ON COLUMN rolling_accuracy.window_days IS '7, 30 or 90 calendar days';
-COMMENT ON COLUMN rolling_accuracy.n IS 'Days in the window with both a forecast and a reading';
-COMMENT ON COLUMN rolling_accuracy.rmse_mm IS 'Root mean squared error; NULL when n is 0';
-COMMENT ON COLUMN rolling_accuracy.mae_mm IS 'Mean absolute error';
-COMMENT ON COLUMN rolling_accuracy.bias_mm IS 'Mean of forecast minus observed: positive is too wet';
 
 CREATE OR REPLACE VIEW backtest_scores AS
 SELECT * EXCLUDE (batch_id, replaced_in)

@@ -1,5 +1,6 @@
 """The settings in forecaster.toml. Every one has a default, and an unknown key is an error."""
 
+import shlex
 import tomllib
 from collections.abc import Collection
 from datetime import time
@@ -19,7 +20,6 @@ from pydantic import (
 )
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.districts import known_district
 
 PASSWORD_VARIABLE = "FORECASTER_SMTP_PASSWORD"
 
@@ -36,7 +36,6 @@ def plain_address(text: str) -> str:
     return mailbox.addr_spec
 
 
-DistrictName = Annotated[str, AfterValidator(lambda name: known_district(name).name)]
 Address = Annotated[str, AfterValidator(plain_address)]
 
 
@@ -139,42 +138,30 @@ class Storage(Section):
     keep_reports_days: int | None = Field(default=None, ge=1, le=36_500, strict=True)
 
 
-class Recipient(Section):
-    address: Address
-    districts: tuple[DistrictName, ...] = ()
-
-    @field_validator("districts", mode="before")
-    @classmethod
-    def _one_needs_no_brackets(cls, value: object) -> object:
-        return [value] if isinstance(value, str) else value
-
-
 class Mail(Section):
     host: str = Field(min_length=1)
     port: int | None = Field(default=None, ge=1, le=65535)
     security: Literal["starttls", "tls", "none"] = "starttls"
     ca_file: Path | None = None
     username: str | None = None
+    token_command: tuple[str, ...] = ()
     sender: Address
+    sender_name: str = Field(default="", max_length=120)
+    reply_to: Address | None = None
     operator: Address | None = None
-    recipients: tuple[Recipient, ...] = ()
+    recipients_file: Path | None = None
+    recipients: tuple[dict[str, Any], ...] = ()
+    """As written. They are checked one by one later, so that a faulty one stops no other."""
 
-    @field_validator("ca_file")
+    @field_validator("ca_file", "recipients_file")
     @classmethod
     def _is_beside_config(cls, path: Path, info: ValidationInfo) -> Path:
         return Path(info.context or "", path.expanduser())
 
-    @property
-    def districts_by_address(self) -> dict[str, list[str]]:
-        """An address that is listed twice still gets one message, with all its districts."""
-        spelling: dict[str, str] = {}
-        districts: dict[str, list[str]] = {}
-        for recipient in self.recipients:
-            address = spelling.setdefault(recipient.address.lower(), recipient.address)
-            districts[address] = list(
-                dict.fromkeys([*districts.get(address, []), *recipient.districts])
-            )
-        return districts
+    @field_validator("token_command", mode="before")
+    @classmethod
+    def _splits_as_a_shell_would(cls, value: object) -> object:
+        return shlex.split(value) if isinstance(value, str) else value
 
 
 class Config(Section):
@@ -205,8 +192,11 @@ def salvage_config(path: Path) -> Config:
     """Just enough of a faulty file to tell the operator of it, if that much is sound."""
     try:
         written = _read(path).get("mail", {})
-        server = {name: written[name] for name in Mail.model_fields if name in written}
-        return Config.model_validate({"mail": server | {"recipients": ()}}, context=path.parent)
+        needless = {"recipients", "recipients_file", "reply_to", "sender_name"}
+        server = {
+            name: written[name] for name in Mail.model_fields.keys() - needless if name in written
+        }
+        return Config.model_validate({"mail": server}, context=path.parent)
     except (OSError, TypeError, ValueError):
         return Config()
 

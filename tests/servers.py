@@ -1,5 +1,6 @@
 """Loopback stand-ins for IMD's servers and a mail relay, which misbehave on request."""
 
+import asyncio
 import socket
 import threading
 from contextlib import contextmanager, suppress
@@ -123,7 +124,10 @@ def serve_imd():
 
 
 class Relay:
-    """`refusals` maps an address to a reply; `drops` holds those whose link drops after DATA."""
+    """`refusals` maps an address to a reply, and `pauses` to the seconds before DATA is answered.
+
+    `drops` holds the addresses whose link drops after DATA.
+    """
 
     def __init__(self):
         self.port = free_port()
@@ -131,6 +135,8 @@ class Relay:
         self.envelopes = []
         self.refusals = {}
         self.drops = set()
+        self.answer = "250 OK"
+        self.pauses = {}
 
     def settings(self, security="none", extra=""):
         return f"""
@@ -162,12 +168,15 @@ class Relay:
         self.envelopes.append(envelope.rcpt_tos)
         if self.drops.intersection(envelope.rcpt_tos):
             server.transport.abort()
-        return "250 OK"
+        await asyncio.sleep(self.pauses.get(envelope.rcpt_tos[0], 0))
+        return self.answer
 
 
 @contextmanager
-def serve_mail(**options):
+def serve_mail(xoauth2=None, **options):
     relay = Relay()
+    if xoauth2:
+        relay.auth_XOAUTH2 = xoauth2
     controller = Controller(relay, hostname="127.0.0.1", port=relay.port, **options)
     controller.start()
     try:

@@ -7,7 +7,6 @@ from forecaster.config import Config, load_config
 from forecaster.errors import ForecasterError
 
 MAIL = '[mail]\nhost = "h"\nsender = "a@example.org"\n'
-RECIPIENT = '[[mail.recipients]]\naddress = "{}"\ndistricts = {}\n'
 
 
 @pytest.fixture
@@ -28,7 +27,7 @@ def test_the_starting_file_shows_the_real_defaults(load):
         Config().schedule,
         Config().model,
     )
-    assert full.mail.districts_by_address == {"kota@example.org": ["Kota", "Bundi"]}
+    assert full.mail.recipients[0]["districts"] == ["Kota", "Bundi"]
 
 
 def test_a_file_saved_by_notepad_reads_the_same(load):
@@ -36,20 +35,13 @@ def test_a_file_saved_by_notepad_reads_the_same(load):
 
 
 def test_natural_shorthand_is_understood(load):
-    config = load('[schedule]\nat = "9:30"\n' + MAIL + RECIPIENT.format("b@example.org", '"Baran"'))
-    assert (config.schedule, config.mail.recipients[0].districts) == (Config().schedule, ("Baran",))
+    config = load('[schedule]\nat = "9:30"\n' + MAIL + "token_command = \"get 'a b'\"")
+    assert (config.schedule, config.mail.token_command) == (Config().schedule, ("get", "a b"))
 
 
 def test_tls_is_the_default_and_paths_do_not_depend_on_the_working_directory(load, tmp_path):
     mail = load(MAIL + 'ca_file = "ca.pem"').mail
     assert (mail.security, mail.ca_file) == ("starttls", tmp_path / "ca.pem")
-
-
-def test_an_address_listed_twice_is_one_recipient(load):
-    twice = RECIPIENT.format("b@example.org", '["kota"]') + RECIPIENT.format(
-        "B@example.org", '["JALOR", "Kota"]'
-    )
-    assert load(MAIL + twice).mail.districts_by_address == {"b@example.org": ["Kota", "Jalore"]}
 
 
 @pytest.mark.parametrize(
@@ -61,15 +53,8 @@ def test_an_address_listed_twice_is_one_recipient(load):
         ("[schedule]\nat = 9", "schedule.at: write the time in IST"),
         ('[sources.imd_grid]\nurl = "file:///etc"', "sources.imd_grid.url"),
         ("[mail\n", "line 1"),
-        (
-            MAIL + RECIPIENT.format("b@example.org", '["Kotta"]'),
-            r"recipients\[1\].*did you mean 'Kota'",
-        ),
-        (MAIL + RECIPIENT.format("b@example.org, c@example.org", "[]"), "not one plain address"),
-        (
-            MAIL + RECIPIENT.format(r"b@example.org\nBcc: c@example.org", "[]"),
-            "not one plain address",
-        ),
+        (MAIL + 'reply_to = "b@example.org, c@example.org"', "not one plain address"),
+        (MAIL + r'operator = "b@example.org\nBcc: c@example.org"', "not one plain address"),
     ],
 )
 def test_a_mistake_names_the_file_and_setting(load, text, message):

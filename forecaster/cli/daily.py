@@ -45,7 +45,7 @@ def run(
     offline: Annotated[bool, typer.Option("--offline", help="Ask no live source.")] = False,
     no_mail: Annotated[bool, typer.Option("--no-mail", help="Send nothing.")] = False,
     reissue: Annotated[
-        bool, typer.Option("--reissue", help="Add a revision beside today's forecast, and mail it.")
+        bool, typer.Option("--reissue", help="Revise today's forecast; mail those whom it changes.")
     ] = False,
     when_due: Annotated[
         bool, typer.Option("--when-due", help="For cron: keep to the times under [schedule].")
@@ -91,7 +91,7 @@ def schedule(context: typer.Context) -> None:
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S%z")
     logging.getLogger("forecaster").setLevel(logging.INFO)
-    serve(_desk(home_of(context)))
+    serve(_desk(home_of(context), is_unattended=True))
 
 
 def _desk(home: Home, *, is_unattended: bool = False) -> "Desk":
@@ -113,6 +113,8 @@ def _tell(home: Home, result: "RunResult") -> None:
 
     for line in result.inbox.understood:
         print(f"Inbox: {line}")
+    if result.issue and not (result.report or result.messages_tried):
+        print(_nothing_to_do(result))
     if result.issue:
         _tell_issue(home, result.issue)
     elif result.is_due:
@@ -122,11 +124,20 @@ def _tell(home: Home, result: "RunResult") -> None:
         )
     if result.deliveries:
         sent = sum(each.state == DeliveryState.SENT for each in result.deliveries)
-        print(f"Mail: {sent} of {len(result.deliveries)} recipients have today's message.")
+        print(
+            f"Mail: {counted(result.messages_tried, 'message')} tried in this run; "
+            f"{sent} of {len(result.deliveries)} recipients have today's forecast."
+        )
     for notice in (*result.inbox.findings, *result.passing_faults, *result.notices):
         warn(notice)
     if result.notices:
         raise typer.Exit(ExitStatus.NEEDS_ATTENTION)
+
+
+def _nothing_to_do(result: "RunResult") -> str:
+    if result.inbox.stored:
+        return "The new files led to no revision, so there was nothing more to do."
+    return "There was nothing to do: this forecast was already made."
 
 
 def _tell_issue(home: Home, issue: "Issue") -> None:

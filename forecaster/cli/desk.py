@@ -1,6 +1,8 @@
 """Commands that set a desk up, feed it and watch it."""
 
 import json
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
@@ -80,32 +82,33 @@ def status(
     if as_json:
         print(json.dumps(asdict(found), indent=2, default=lambda moment: moment.isoformat()))
     else:
-        _print_status(found)
+        for label, text in _lines(found):
+            print(f"{label + ':':11}{text}")
     statuses = {Health.OVERDUE: ExitStatus.FAILED, Health.ATTENTION: ExitStatus.NEEDS_ATTENTION}
     raise typer.Exit(statuses.get(found.health, ExitStatus.DONE))
 
 
-def _print_status(found: "Status") -> None:
-    print(f"Health:    {found.health}")
+def _lines(found: "Status") -> Iterator[tuple[str, str]]:
+    yield "Health", found.health
+    for line in found.attention:
+        yield "Attention", line
     if issue := found.issue:
-        print(f"Forecast:  issued {issue.made_at:%Y-%m-%d %H:%M} IST, revision {issue.revision}")
+        yield "Forecast", f"issued {issue.made_at:%Y-%m-%d %H:%M} IST, revision {issue.revision}"
     else:
-        print(f"Forecast:  none yet for {found.today}; due by {found.due_by:%H:%M} IST")
-    used = f" (today: {issue.model_version})" if issue else ""
-    print(f"Model:     {found.model}{used}")
-    if run := found.last_run:
-        print(f"Last run:  {run.ended_at:%Y-%m-%d %H:%M} IST, {run.outcome}")
-        for notice in run.notices:
-            print(f"           {notice}")
-    else:
-        print("Last run:  none")
+        yield "Forecast", f"none yet for {found.today}; due by {found.due_by:%H:%M} IST"
+    yield "Model", found.model + (f" (today: {issue.model_version})" if issue else "")
+    if found.recipients or found.deliveries:
+        yield "Mail", _mail_summary(found)
     for each in found.sources:
-        newest = (
-            f"to {each.newest_date}, {counted(each.age_days or 0, 'day')} old"
-            if each.newest_date
-            else "none"
-        )
-        print(f"Readings:  {each.source}: {newest}")
-    for delivery in found.deliveries:
-        detail = f" ({delivery.detail})" if delivery.detail else ""
-        print(f"Mail:      {delivery.address}: {delivery.state}{detail}")
+        newest = f"to {each.newest_date}, {counted(each.age_days or 0, 'day')} old"
+        yield "Readings", f"{each.source}: {newest if each.newest_date else 'none'}"
+    run = found.last_run
+    yield "Last run", f"{run.ended_at:%Y-%m-%d %H:%M} IST, {run.outcome}" if run else "none"
+    for notice in found.earlier_notices:
+        yield "Earlier", notice
+
+
+def _mail_summary(found: "Status") -> str:
+    states = Counter(delivery.standing for delivery in found.deliveries)
+    today = ", ".join(f"{count} {state}" for state, count in states.items()) or "nothing"
+    return f"{today} today; {counted(found.recipients, 'recipient')} on the list"

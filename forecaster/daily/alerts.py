@@ -8,10 +8,20 @@ from enum import Enum
 
 from forecaster.daily.desk import Desk
 from forecaster.errors import ForecasterError
-from forecaster.mail.envelope import new_message
-from forecaster.mail.transport import send
-from forecaster.rain.days import IST, ist_date
-from forecaster.store.notices import Notice, is_told, mark_told, notice_of, untold_notices
+from forecaster.home import Home
+from forecaster.rain.days import DAY, IST, ist_date
+from forecaster.store.connection import Database
+from forecaster.store.doubts import quality_notices
+from forecaster.store.notices import (
+    Notice,
+    is_told,
+    mark_told,
+    notice_of,
+    post_notice,
+    untold_notices,
+)
+
+QUALITY_SPAN = 14 * DAY
 
 
 class Trouble(Enum):
@@ -27,28 +37,31 @@ def alert_operator(
     Returns them all for the terminal and the ledger, and why the operator could not be told, if so.
     """
     posted = untold_notices(desk.home)
-    lines = list(dict.fromkeys([*faults, *(notice.text for notice in posted)]))
-    daily = [_todays_notice(fault, ist_date(now)) for fault in faults]
+    texts = [notice.text for notice in posted]
+    lines = list(dict.fromkeys([*faults, *texts]))
+    daily = [_todays_notice(fault, ist_date(now)) for fault in faults if fault not in texts]
     news = [*(notice for notice in daily if not is_told(desk.home, notice)), *posted]
-    settings = desk.config.mail
     if not news:
         return lines
-    if settings and settings.operator:
+    if desk.mailer and (operator := desk.mailer.settings.operator):
         if not mail:
             return lines
         subject = f"forecaster {ist_date(now)}: {trouble.value}"
-        identity = " ".join([str(desk.home.root), *(notice.digest for notice in news)])
+        identity = " ".join(notice.digest for notice in news)
         text = _text(desk, trouble, news, now)
-        message = new_message(
-            settings, settings.operator, subject, text, identity=identity, now=now
-        )
         try:
-            send(settings, message, password=desk.password)
+            desk.mailer.send(desk.mailer.new_message(operator, subject, text, identity=identity))
         except ForecasterError as error:
-            return [*lines, f"The operator, {settings.operator}, could not be told: {error}"]
+            return [*lines, f"The operator, {operator}, could not be told: {error}"]
     with suppress(OSError):
         mark_told(desk.home, news, now=now)
     return lines
+
+
+def post_quality_notices(db: Database, home: Home, today: date) -> None:
+    """Ask about recent readings that are unconfirmed, and tell of those that were set aside."""
+    for notice in quality_notices(db, today - QUALITY_SPAN):
+        post_notice(home, notice.text, key=f"quality {notice.is_question} {notice.identity}")
 
 
 def _todays_notice(fault: str, today: date) -> Notice:

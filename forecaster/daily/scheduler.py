@@ -6,6 +6,8 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from apscheduler.schedulers.background import BackgroundScheduler
@@ -16,6 +18,7 @@ from forecaster.config import Schedule, load_config
 from forecaster.daily.desk import Desk
 from forecaster.daily.pipeline import report_failure
 from forecaster.errors import ExitStatus, ForecasterError
+from forecaster.home import Home
 from forecaster.rain.days import IST
 
 RETRY_MINUTES = "0,30"
@@ -82,24 +85,38 @@ def run_child(desk: Desk, stopping: threading.Event) -> None:
         # The settings that we started with may now be the only ones that can reach the operator.
         _fail(desk, str(error), started_at)
         return
-    give_up_at = time.monotonic() + RUN_LIMIT_SECONDS
     with subprocess.Popen(command) as child:
-        while child.poll() is None and time.monotonic() < give_up_at:
-            if stopping.is_set():
-                give_up_at = min(give_up_at, time.monotonic() + STOP_GRACE_SECONDS)
-            time.sleep(0.2)
+        _watch(child, desk.home, stopping)
         has_hung = child.poll() is None
         child.kill()
     # A run that ends by itself has already told the operator of any trouble.
     if child.returncode not in set(ExitStatus) and not stopping.is_set():
         reason = (
-            f"The run was stopped after {RUN_LIMIT_SECONDS // 60} minutes."
+            f"The run was stopped after {RUN_LIMIT_SECONDS // 60} minutes without progress."
             if has_hung
             else f"The run died with status {child.returncode}, perhaps for lack of memory."
         )
         _fail(desk, reason, started_at)
 
 
+def _watch(child: subprocess.Popen[bytes], home: Home, stopping: threading.Event) -> None:
+    """Return once the run ends or must be ended. Each message that it sends renews its time."""
+    give_up_at, progress = time.monotonic() + RUN_LIMIT_SECONDS, _ledger_stamp(home)
+    while child.poll() is None and time.monotonic() < give_up_at:
+        if stopping.is_set():
+            give_up_at = min(give_up_at, time.monotonic() + STOP_GRACE_SECONDS)
+        elif (stamp := _ledger_stamp(home)) != progress:
+            give_up_at, progress = time.monotonic() + RUN_LIMIT_SECONDS, stamp
+        time.sleep(0.2)
+
+
+def _ledger_stamp(home: Home) -> int | None:
+    with suppress(OSError):
+        return home.ledger.stat().st_mtime_ns
+    return None
+
+
 def _fail(desk: Desk, reason: str, started_at: datetime) -> None:
     log.error(reason)
-    report_failure(desk, [reason], started_at=started_at)
+    # A copy, because a desk keeps the token with which it first logged in.
+    report_failure(replace(desk), [reason], started_at=started_at)

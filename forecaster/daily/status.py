@@ -1,21 +1,28 @@
 """How the desk stands. It reads the snapshot and the ledger, so it never waits for a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
 from forecaster.config import Config
 from forecaster.home import Home
+from forecaster.mail.audience import todays_letters
+from forecaster.mail.delivery import undelivered
+from forecaster.mail.recipients import MailingList
+from forecaster.mail.recipients_file import read_mailing_list
 from forecaster.rain.days import DAY, IST, MAX_DELAY_DAYS, ist_date
 from forecaster.rain.issues import Issue, Kind
 from forecaster.rain.sources import Source
+from forecaster.store.doubts import quality_notices
 from forecaster.store.freshness import districts_read_since, newest_by_source
 from forecaster.store.issues import find_issue
-from forecaster.store.ledger import Delivery, DeliveryState, Outcome, Run, last_run, read_deliveries
+from forecaster.store.ledger import Delivery, Outcome, Run, last_run, notices_of_day
+from forecaster.store.notices import untold_notices
 from forecaster.store.warehouse import open_snapshot
 
 # The run that starts at the deadline needs time to fetch and render.
 GRACE = timedelta(minutes=15)
+USUAL_SPAN = 90 * DAY
 
 
 class Health(StrEnum):
@@ -35,6 +42,8 @@ class Freshness:
 @dataclass(frozen=True)
 class Status:
     health: Health
+    attention: list[str]
+    """Why the desk is not well."""
     today: date
     due_by: datetime
     model: str
@@ -42,53 +51,73 @@ class Status:
     issue: Issue | None
     """Today's."""
     last_run: Run | None
+    earlier_notices: list[str]
+    """Of today's earlier runs, and not repeated since."""
     sources: list[Freshness]
+    recipients: int
     deliveries: list[Delivery]
 
 
+@dataclass
+class _Snapshot:
+    issue: Issue | None = None
+    newest: dict[Source, date] = field(default_factory=dict)
+    deliveries: list[Delivery] = field(default_factory=list)
+    attention: list[str] = field(default_factory=list)
+
+
 def read_status(home: Home, config: Config, *, now: datetime) -> Status:
-    today = ist_date(now)
-    issue, newest, is_starved = None, {}, False
-    if home.snapshot.exists():
-        with open_snapshot(home) as db:
-            issue, newest = find_issue(db, today), newest_by_source(db)
-            fresh, usual = (
-                districts_read_since(db, today - days * DAY) for days in (MAX_DELAY_DAYS, 90)
-            )
-            is_starved = issue is not None and 2 * fresh <= usual
-    run, deliveries = last_run(home), []
-    if issue and issue.kind == Kind.ISSUED and config.mail:
-        deliveries = read_deliveries(
-            home, today, issue.mail_topic, config.mail.districts_by_address
-        )
+    today, readers, run = ist_date(now), read_mailing_list(home, config), last_run(home)
+    held = _read_snapshot(home, config, readers, today) if home.snapshot.exists() else _Snapshot()
     due_by = datetime.combine(today, config.schedule.deadline, IST) + GRACE
+    is_overdue = held.issue is None and now > due_by
+    lines = [
+        *[f"No forecast has been issued, and it was due by {due_by:%H:%M} IST."] * is_overdue,
+        *(_faults(run, today) if run else ()),
+        *undelivered(held.deliveries),
+        *readers.problems,
+        *held.attention,
+        *(notice.text for notice in untold_notices(home)),
+    ]
+    attention = list(dict.fromkeys(lines))
+    health = Health.ATTENTION if attention else Health.WELL if held.issue else Health.NOT_DUE
+    earlier = notices_of_day(home, today) if run else []
     return Status(
-        _health(issue, run, deliveries, is_past_due=now > due_by, is_starved=is_starved),
+        Health.OVERDUE if is_overdue else health,
+        attention,
         today,
         due_by,
         config.model.official,
-        issue,
+        held.issue,
         run,
-        _freshness(config, newest, today),
-        deliveries,
+        [notice for notice in earlier if notice not in attention],
+        _freshness(config, held.newest, today),
+        len(readers.recipients),
+        held.deliveries,
     )
 
 
-def _health(
-    issue: Issue | None,
-    run: Run | None,
-    deliveries: list[Delivery],
-    *,
-    is_past_due: bool,
-    is_starved: bool,
-) -> Health:
-    """A desk is starved when half the districts that it usually reads get only climatology."""
-    if issue is None and is_past_due:
-        return Health.OVERDUE
-    has_failed = run is not None and run.outcome == Outcome.FAILED
-    if has_failed or is_starved or any(each.state != DeliveryState.SENT for each in deliveries):
-        return Health.ATTENTION
-    return Health.WELL if issue else Health.NOT_DUE
+def _faults(run: Run, today: date) -> tuple[str, ...]:
+    """A failure counts until a run succeeds; a degraded run, only on its own day."""
+    is_degraded = run.outcome == Outcome.DEGRADED and run.issue_date == today
+    return run.notices if is_degraded or run.outcome == Outcome.FAILED else ()
+
+
+def _read_snapshot(home: Home, config: Config, readers: MailingList, today: date) -> _Snapshot:
+    oldest_fresh = today - MAX_DELAY_DAYS * DAY
+    with open_snapshot(home) as db:
+        held = _Snapshot(find_issue(db, today), newest_by_source(db))
+        if held.issue and held.issue.kind == Kind.ISSUED and config.mail:
+            letters = todays_letters(db, home, config, readers, held.issue)
+            held.deliveries = [letter.delivery for letter in letters]
+        if held.issue:
+            usual = districts_read_since(db, today - USUAL_SPAN)
+            if 2 * districts_read_since(db, oldest_fresh) <= usual:
+                held.attention.append("At least half of the districts have no recent readings.")
+        held.attention += [
+            each.text for each in quality_notices(db, oldest_fresh) if each.is_question
+        ]
+    return held
 
 
 def _freshness(config: Config, newest: dict[Source, date], today: date) -> list[Freshness]:

@@ -4,47 +4,48 @@ Exactly-once delivery is impossible when a link drops mid-send. A missing foreca
 duplicate, so an unconfirmed message is sent once more, and then given up.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 from email.message import EmailMessage
 
-from forecaster.config import Mail
-from forecaster.home import Home
-from forecaster.mail.transport import RefusalError, ServerError, UnconfirmedError, send
-from forecaster.rain.days import Clock, ist_date
-from forecaster.store.ledger import Delivery, DeliveryState, record_delivery
+from forecaster.mail.failures import RefusalError, ServerError, UnconfirmedError
+from forecaster.mail.mailer import Mailer
+from forecaster.rain.days import ist_date
+from forecaster.store.ledger import Delivery, DeliveryState, record_deliveries
+from forecaster.words import listed
 
 
 def deliver(
-    home: Home,
-    settings: Mail,
+    mailer: Mailer,
     deliveries: Sequence[Delivery],
-    compose: Callable[[str], EmailMessage],
+    compose: Callable[[Delivery], EmailMessage],
     *,
-    password: str | None,
-    clock: Clock,
+    last_date: date,
 ) -> list[Delivery]:
-    """Try each owed message once, and return where every delivery then stands."""
-    results, obstacle = [], None
+    """Try each owed message once, up to `last_date`. Returns where every delivery then stands."""
+    results, held_up, obstacle = [], [], ""
     for delivery in deliveries:
         result = delivery
         if delivery.is_owed:
-            if ist_date(clock()) != delivery.issue_date:
+            if ist_date(mailer.clock()) > last_date:
                 obstacle = "The day ended before it could be sent."
-            if not obstacle:
-                try:
-                    result = _send(home, settings, delivery, compose(delivery.address), password)
-                except ServerError as error:
-                    obstacle = str(error)
-            result = replace(delivery, detail=obstacle) if obstacle else result
-            record_delivery(home, result)
+            result = replace(delivery, tried_at=mailer.clock(), detail=obstacle)
+            if obstacle:
+                held_up.append(result)
+            else:
+                result, obstacle = _send(mailer, result, compose(delivery))
+                record_deliveries(mailer.home, [result])
         results.append(result)
+    if held_up:
+        record_deliveries(mailer.home, held_up)
     return results
 
 
-def _send(
-    home: Home, settings: Mail, delivery: Delivery, message: EmailMessage, password: str | None
-) -> Delivery:
+def _send(mailer: Mailer, delivery: Delivery, message: EmailMessage) -> tuple[Delivery, str]:
+    """Where the delivery now stands, and what stops the other messages too, if anything."""
+    delivery = replace(delivery, subject=str(message["Subject"]))
     sending = replace(
         delivery,
         state=DeliveryState.SENDING,
@@ -52,12 +53,30 @@ def _send(
         detail="the run was stopped before the server answered",
     )
     try:
-        send(
-            settings, message, password=password, before_data=lambda: record_delivery(home, sending)
+        receipt = mailer.send(
+            message, before_data=lambda: record_deliveries(mailer.home, [sending])
         )
+    except ServerError as error:
+        return replace(delivery, detail=str(error)), str(error)
     except RefusalError as refusal:
         state = DeliveryState.REFUSED if refusal.is_permanent else DeliveryState.OWED
-        return replace(delivery, state=state, detail=str(refusal))
+        return replace(delivery, state=state, detail=str(refusal)), ""
     except UnconfirmedError as error:
-        return replace(sending, detail=str(error))
-    return replace(delivery, state=DeliveryState.SENT, detail="")
+        obstacle = "The mail server has stopped answering." * error.is_server_stuck
+        return replace(sending, detail=str(error)), obstacle
+    return replace(delivery, state=DeliveryState.SENT, receipt=receipt), ""
+
+
+def undelivered(deliveries: Sequence[Delivery]) -> list[str]:
+    """One line for each reason that mail has not gone, with the addresses that it affects."""
+    addresses = defaultdict(list)
+    for delivery in deliveries:
+        if delivery.state != DeliveryState.SENT:
+            next_step = (
+                "the next run tries again" if delivery.is_owed else "see `forecaster mail retry`"
+            )
+            addresses[delivery.detail or "not tried yet", next_step].append(delivery.address)
+    return [
+        f"Mail to {listed(group)} has not gone ({next_step}): {detail}"
+        for (detail, next_step), group in addresses.items()
+    ]

@@ -1,78 +1,75 @@
 """Mailing the day's forecast to its recipients."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from datetime import date, datetime
+from collections.abc import Callable
+from datetime import date
 from email.message import EmailMessage
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from forecaster.config import Config, Mail
+from forecaster.config import Config
 from forecaster.files import replacing
-from forecaster.home import Home
+from forecaster.mail.audience import FORECAST_TIMES, Letter, todays_letters
 from forecaster.mail.delivery import deliver
-from forecaster.mail.envelope import new_message
-from forecaster.mail.transport import send
-from forecaster.rain.days import Clock
+from forecaster.mail.mailer import Mailer
+from forecaster.mail.recipients import MailingList
 from forecaster.rain.issues import Issue
 from forecaster.report.documents.daily import read_report
 from forecaster.store.issues import stored_issue
-from forecaster.store.ledger import Delivery, DeliveryState, read_deliveries
+from forecaster.store.ledger import Delivery
 from forecaster.store.warehouse import open_snapshot
+
+if TYPE_CHECKING:
+    from forecaster.report.summaries.day import DayReport
 
 
 def mail_forecast(
-    home: Home, config: Config, settings: Mail, issue: Issue, *, password: str | None, clock: Clock
-) -> list[Delivery]:
-    deliveries = read_deliveries(
-        home, issue.issue_date, issue.mail_topic, settings.districts_by_address
+    mailer: Mailer, config: Config, readers: MailingList, issue: Issue, report: "DayReport | None"
+) -> tuple[list[Delivery], int]:
+    """Send what is owed. Returns where each reader's message stands, and how many were tried.
+
+    `report` is the issue's, if the run has assembled it already.
+    """
+    with open_snapshot(mailer.home) as db:
+        letters = todays_letters(db, mailer.home, config, readers, issue)
+        deliveries = [letter.delivery for letter in letters]
+        owed = {each.delivery.address: each for each in letters if each.delivery.is_owed}
+        if not owed:
+            return deliveries, 0
+        compose = _composer(mailer, report or read_report(db, config, issue))
+    deliveries = deliver(
+        mailer, deliveries, lambda each: compose(owed[each.address]), last_date=issue.issue_date
     )
-    if not any(delivery.is_owed for delivery in deliveries):
-        return deliveries
-    compose = _composer(home, config, settings, issue, clock())
-    return deliver(home, settings, deliveries, compose, password=password, clock=clock)
+    return deliveries, len(owed)
 
 
-def undelivered(deliveries: Sequence[Delivery]) -> list[str]:
-    """One line for each reason that mail has not gone, with the addresses that it affects."""
-    addresses = defaultdict(list)
-    for delivery in deliveries:
-        if delivery.state != DeliveryState.SENT:
-            next_step = (
-                "the next run tries again" if delivery.is_owed else "see `forecaster mail retry`"
-            )
-            addresses[delivery.detail or "not tried yet", next_step].append(delivery.address)
-    return [
-        f"Mail to {', '.join(listed)} has not gone ({next_step}): {detail}"
-        for (detail, next_step), listed in addresses.items()
-    ]
-
-
-def send_test(settings: Mail, address: str, *, password: str | None, now: datetime) -> None:
+def send_test(mailer: Mailer, address: str) -> str:
+    """Returns the server's words."""
     text = "The mail settings work: the daily rain forecast can reach this address."
-    message = new_message(settings, address, "forecaster: test", text, identity=str(now), now=now)
-    send(settings, message, password=password)
+    identity = str(mailer.clock())
+    return mailer.send(mailer.new_message(address, "forecaster: test", text, identity=identity))
 
 
 def write_messages(
-    home: Home, config: Config, settings: Mail, issue_date: date, folder: Path, *, now: datetime
+    mailer: Mailer, config: Config, readers: MailingList, issue_date: date, folder: Path
 ) -> list[Path]:
-    """Write each recipient's message as an .eml file. Nothing is sent or entered in the ledger."""
-    with open_snapshot(home) as db:
+    """Write each reader's message as an .eml file, whether or not it is due. Nothing is sent."""
+    with open_snapshot(mailer.home) as db:
         issue = stored_issue(db, issue_date)
-    compose = _composer(home, config, settings, issue, now)
+        compose = _composer(mailer, read_report(db, config, issue))
     paths = []
-    for address in settings.districts_by_address:
-        paths.append(folder / f"{issue.issue_date}-{address.replace('/', '_')}.eml")
-        with replacing(paths[-1]) as partial:
-            partial.write_bytes(compose(address).as_bytes())
+    for reader in readers.recipients:
+        if reader.places(*FORECAST_TIMES):
+            delivery = Delivery(issue_date, issue.mail_topic, reader.address)
+            message = compose(Letter(delivery, reader.areas(*FORECAST_TIMES)))
+            paths.append(folder / f"{issue_date}-{reader.address.replace('/', '_')}.eml")
+            with replacing(paths[-1]) as partial:
+                partial.write_bytes(message.as_bytes())
     return paths
 
 
-def _composer(
-    home: Home, config: Config, settings: Mail, issue: Issue, now: datetime
-) -> Callable[[str], EmailMessage]:
+def _composer(mailer: Mailer, report: "DayReport") -> Callable[[Letter], EmailMessage]:
     from forecaster.mail.message import forecast_message
+    from forecaster.report.documents.pages import Templates
 
-    with open_snapshot(home) as db:
-        report = read_report(db, config, issue)
-    return lambda address: forecast_message(home, settings, report, address, now=now)
+    templates = Templates(mailer.home.templates)
+    return lambda letter: forecast_message(mailer, templates, report, letter)

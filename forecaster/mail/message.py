@@ -1,13 +1,11 @@
 """The forecast message: the news in the subject, enough in the body, the PDFs attached."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from email.message import EmailMessage
 
-from forecaster.config import Mail
 from forecaster.geography.districts import STATE
-from forecaster.home import Home
-from forecaster.mail.envelope import new_message
+from forecaster.mail.audience import Letter
+from forecaster.mail.mailer import Mailer
 from forecaster.report import formats
 from forecaster.report.documents.folders import STATE_PAGE, day_folder
 from forecaster.report.documents.pages import Templates
@@ -17,23 +15,21 @@ from forecaster.words import listed
 
 
 def forecast_message(
-    home: Home, settings: Mail, report: DayReport, address: str, *, now: datetime
+    mailer: Mailer, templates: Templates, report: DayReport, letter: Letter
 ) -> EmailMessage:
-    places = [report.district(name) for name in settings.districts_by_address[address]]
+    places = [report.district(a.name) for a in letter.areas if a.area_set == "districts-33"]
     places.sort(key=_urgency, reverse=True)
-    issue, templates = report.issue, Templates(home.templates)
-    message = new_message(
-        settings,
-        address,
+    issue = report.issue
+    message = mailer.new_message(
+        letter.delivery.address,
         _subject(report, places),
         templates.text("mail/forecast.txt", report=report, places=places),
         identity=f"{issue.issue_date} {issue.mail_topic}",
-        now=now,
     )
     html = templates.text("mail/forecast.html", report=report, places=places)
     message.add_alternative(html, subtype="html")
     for name in (STATE_PAGE, *(place.district.slug for place in places)):
-        pdf = (day_folder(home.reports, issue.issue_date) / f"{name}.pdf").read_bytes()
+        pdf = (day_folder(mailer.home.reports, issue.issue_date) / f"{name}.pdf").read_bytes()
         message.add_attachment(pdf, "application", "pdf", filename=f"{name}.pdf")
     return message
 

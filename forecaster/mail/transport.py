@@ -1,4 +1,4 @@
-"""SMTP with verified TLS and no fallback, telling apart the ways in which a send can fail."""
+"""Handing one message to the mail server."""
 
 import smtplib
 import ssl
@@ -7,129 +7,105 @@ from contextlib import ExitStack, closing, suppress
 from email.message import EmailMessage
 
 from forecaster.config import PASSWORD_VARIABLE, Mail
-from forecaster.errors import ForecasterError
+from forecaster.mail.failures import RefusalError, ServerError, UnconfirmedError, reply_text
+from forecaster.mail.link import Link, open_link
+from forecaster.mail.login import Login
 
-TIMEOUT_SECONDS = 60
 USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
-LOOPBACK_HOSTS = {"localhost", "127.0.0.1", "::1"}
-ACCEPTED, WILL_FORWARD, LOGIN_REQUIRED, TOO_LARGE = 250, 251, 530, 552
+LOGIN_REQUIRED, TOO_LARGE = 530, 552
 
-
-class ServerError(ForecasterError):
-    """The server or our settings are at fault, so no message can go now."""
-
-
-class RefusalError(ForecasterError):
-    """The server turned down one message."""
-
-    def __init__(self, code: int, reply: bytes | str) -> None:
-        super().__init__(f"the server answered {code} {_text(reply)}")
-        self.is_permanent = code >= 500
-
-
-class UnconfirmedError(ForecasterError):
-    """The link dropped during a send, so the server may or may not have the message."""
+# From connecting to naming the recipient. Giving up here cannot cause a duplicate.
+OPENING_SECONDS = 90
+# RFC 5321, 4.5.3.2: two minutes to start the data, three to send it, and ten for the answer.
+DATA_SECONDS = (2 + 3 + 10) * 60
+PARTING_SECONDS = 5
 
 
 def send(
     settings: Mail,
     message: EmailMessage,
     *,
-    password: str | None,
+    login: Login | None,
     before_data: Callable[[], None] = lambda: None,
-) -> None:
-    """One message, on a connection of its own: relays hang up after a few.
+) -> str:
+    """Send on a connection of its own, as relays hang up after a few. Returns the server's words.
 
     Until `before_data` is called, the server certainly does not have the message.
     """
     port, content = settings.port or USUAL_PORTS[settings.security], message.as_bytes()
+    (recipient,) = message["To"].addresses
     with ExitStack() as stack:
         try:
-            smtp = stack.enter_context(closing(_connect(settings, port, password)))
-            _offer(smtp, settings.sender, message["To"], len(content))
-        except OSError as error:
+            context = ssl.create_default_context(cafile=settings.ca_file)
+            link = open_link(
+                settings.host, port, settings.security, context, seconds=OPENING_SECONDS
+            )
+            stack.enter_context(closing(link))
+            if login:
+                login.present(link)
+            _offer(link, settings.sender, recipient.addr_spec, len(content))
+        except (OSError, UnicodeError) as error:
             raise ServerError(f"Mail server {settings.host}:{port}: {_explain(error)}") from None
         before_data()
-        try:
-            code, reply = smtp.data(content)
-        except smtplib.SMTPDataError as error:
-            raise RefusalError(error.smtp_code, error.smtp_error) from None
-        except OSError as error:
-            raise UnconfirmedError(
-                f"the link dropped before the server answered: {error}"
-            ) from None
-        if code != ACCEPTED:
-            raise RefusalError(code, reply)
+        receipt = _hand_over(link, content)
+        link.allow(PARTING_SECONDS)
         with suppress(OSError):
-            smtp.quit()
+            link.quit()
+    return receipt
 
 
-def _offer(smtp: smtplib.SMTP, sender: str, address: str, size_bytes: int) -> None:
-    smtp.ehlo_or_helo_if_needed()
-    code, reply = smtp.mail(sender, [f"SIZE={size_bytes}"] if smtp.has_extn("size") else [])
-    is_about_message = code == TOO_LARGE
-    if code == ACCEPTED:
-        code, reply = smtp.rcpt(address)
-        is_about_message = code != LOGIN_REQUIRED
-    if code in {ACCEPTED, WILL_FORWARD}:
-        return
-    if is_about_message:
+def _offer(link: Link, sender: str, address: str, size_bytes: int) -> None:
+    link.ehlo_or_helo_if_needed()
+    code, reply = link.mail(sender, [f"SIZE={size_bytes}"] if link.has_extn("size") else [])
+    if code == TOO_LARGE:
         raise RefusalError(code, reply)
+    if _is_positive(code):
+        code, reply = link.rcpt(address)
+        if _is_positive(code):
+            return
+        if code != LOGIN_REQUIRED:
+            raise RefusalError(code, reply, is_of_address=True)
     raise ServerError(
-        f"The mail server turned us away: {code} {_text(reply)}. "
-        f"Check mail.sender, mail.username and {PASSWORD_VARIABLE}."
+        f"The mail server turned us away: {code} {reply_text(reply)}. Check mail.sender, "
+        f"mail.username, and {PASSWORD_VARIABLE} or mail.token_command."
     )
 
 
-def _connect(settings: Mail, port: int, password: str | None) -> smtplib.SMTP:
-    _check_login(settings, password)
-    # smtplib verifies no certificate unless it is given a context.
-    context = ssl.create_default_context(cafile=settings.ca_file)
-    if settings.security == "tls":
-        smtp: smtplib.SMTP = smtplib.SMTP_SSL(
-            settings.host, port, timeout=TIMEOUT_SECONDS, context=context
-        )
-    else:
-        smtp = smtplib.SMTP(settings.host, port, timeout=TIMEOUT_SECONDS)
+def _hand_over(link: Link, content: bytes) -> str:
+    link.allow(DATA_SECONDS)
     try:
-        if settings.security == "starttls":
-            smtp.starttls(context=context)
-        if password:
-            smtp.login(settings.username or settings.sender, password)
-    except OSError:
-        smtp.close()
-        raise
-    return smtp
+        code, reply = link.data(content)
+    except smtplib.SMTPDataError as error:
+        raise RefusalError(error.smtp_code, error.smtp_error) from None
+    except OSError as error:
+        if link.has_run_out:
+            reason = f"the server did not answer within {DATA_SECONDS // 60} minutes"
+        else:
+            reason = f"the link dropped before the server answered: {error}"
+        raise UnconfirmedError(reason, is_server_stuck=link.has_run_out) from None
+    if _is_positive(code):
+        return f"{code} {reply_text(reply)}"
+    if 400 <= code < 600:
+        raise RefusalError(code, reply)
+    reason = f"the server's answer made no sense: {reply_text(reply)}"
+    raise UnconfirmedError(reason, is_server_stuck=False)
 
 
-def _check_login(settings: Mail, password: str | None) -> None:
-    if settings.username and not password:
-        raise ServerError(f"mail.username is set, so put the password in {PASSWORD_VARIABLE}.")
-    if password and not (password + (settings.username or "")).isascii():
-        raise ServerError(f"mail.username and {PASSWORD_VARIABLE} must be ASCII.")
-    if password and settings.security == "none" and settings.host not in LOOPBACK_HOSTS:
-        raise ServerError(
-            f'With mail.security = "none" the password would travel in clear. Use "starttls" or '
-            f'"tls", or unset {PASSWORD_VARIABLE}.'
-        )
+def _is_positive(code: int) -> bool:
+    return 200 <= code < 300
 
 
-def _explain(error: OSError) -> str:
+def _explain(error: Exception) -> str:
     match error:
         case ssl.SSLCertVerificationError():
             return (
                 f"its certificate is not trusted ({error.verify_message}). "
                 "If your office signs its own, name its authority's file in mail.ca_file."
             )
-        case smtplib.SMTPAuthenticationError():
-            # The reply is left out, as a server may repeat in it what it was sent.
-            return (
-                f"login refused ({error.smtp_code}). Check mail.username and {PASSWORD_VARIABLE}."
-            )
         case FileNotFoundError():
             return "mail.ca_file does not exist."
-    return f"{str(error).rstrip('.')}. Check mail.host, mail.port and mail.security."
-
-
-def _text(reply: bytes | str) -> str:
-    return " ".join((reply.decode(errors="replace") if isinstance(reply, bytes) else reply).split())
+        case smtplib.SMTPResponseException():
+            words = f"it answered {error.smtp_code} {reply_text(error.smtp_error)}"
+        case _:
+            words = str(error)
+    return f"{words.rstrip('.')}. Check mail.host, mail.port and mail.security."

@@ -4,13 +4,14 @@ Each call opens the file only for a moment, so `status` can read it while a run 
 """
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date, datetime
 from enum import StrEnum
 
 from forecaster.home import Home
 from forecaster.rain.days import IST
-from forecaster.store.connection import timestamp
+from forecaster.rain.issues import Issue
+from forecaster.store.connection import scalar, timestamp, transaction
 from forecaster.store.ledger_file import open_ledger
 
 MAX_UNCONFIRMED_SENDS = 2
@@ -47,6 +48,17 @@ class Delivery:
     state: DeliveryState = DeliveryState.OWED
     unconfirmed_sends: int = 0
     detail: str = ""
+    """Why it has not gone."""
+    name: str = ""
+    areas: str = ""
+    subject: str = ""
+    receipt: str = ""
+    """The words with which the server accepted it."""
+    tried_at: datetime | None = None
+
+    @property
+    def standing(self) -> str:
+        return "unconfirmed" if self.state == DeliveryState.SENDING else self.state
 
     @property
     def is_owed(self) -> bool:
@@ -63,7 +75,7 @@ def record_run(home: Home, run: Run) -> None:
 
 
 def last_run(home: Home) -> Run | None:
-    if not home.ledger.exists():
+    if not home.state.exists():
         return None
     with open_ledger(home) as db:
         row = db.execute("FROM runs ORDER BY rowid DESC LIMIT 1").fetchone()
@@ -73,35 +85,71 @@ def last_run(home: Home) -> Run | None:
     return Run(issue_date, ended_at.replace(tzinfo=IST), Outcome(outcome), tuple(notices))
 
 
-def record_delivery(home: Home, delivery: Delivery) -> None:
+def notices_of_day(home: Home, issue_date: date) -> list[str]:
+    """What the day's runs reported, oldest first."""
     with open_ledger(home) as db:
-        db.execute("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?)", astuple(delivery))
+        query = "SELECT notices FROM runs WHERE issue_date = ? ORDER BY rowid"
+        rows = db.execute(query, [issue_date]).fetchall()
+    return list(dict.fromkeys(notice for (notices,) in rows for notice in notices))
 
 
-def read_deliveries(
-    home: Home, issue_date: date, topic: str, addresses: Iterable[str]
-) -> list[Delivery]:
-    """Where a message stands for each address. One that was never tried is owed."""
+def record_deliveries(home: Home, deliveries: Iterable[Delivery]) -> None:
+    rows = [
+        astuple(replace(each, tried_at=each.tried_at and timestamp(each.tried_at)))
+        for each in deliveries
+    ]
+    with open_ledger(home) as db, transaction(db):
+        db.executemany(
+            "INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+        )
+
+
+def read_deliveries(home: Home, first_date: date, last_date: date) -> list[Delivery]:
+    """Every message that was tried about these days, oldest first."""
+    if not home.state.exists():
+        return []
     with open_ledger(home) as db:
         rows = db.execute(
             """
-            SELECT address, state, unconfirmed_sends, detail FROM deliveries
-            WHERE issue_date = ? AND topic = ?
+            FROM deliveries WHERE issue_date BETWEEN ? AND ?
+            ORDER BY issue_date, topic, tried_at, address
             """,
-            [issue_date, topic],
+            [first_date, last_date],
         ).fetchall()
-    tried = {
-        address: Delivery(issue_date, topic, address, DeliveryState(state), *rest)
-        for address, state, *rest in rows
-    }
-    return [tried.get(address, Delivery(issue_date, topic, address)) for address in addresses]
+    return [
+        replace(
+            each,
+            state=DeliveryState(each.state),
+            tried_at=each.tried_at and each.tried_at.replace(tzinfo=IST),
+        )
+        for each in (Delivery(*row) for row in rows)
+    ]
 
 
-def forget_undelivered(home: Home, issue_date: date) -> int:
-    """Make a day's refused and unconfirmed messages owed again, and count them."""
+def owe_again(home: Home, first_date: date) -> int:
+    """Make every message since a day that has not gone owed again, and count them."""
     with open_ledger(home) as db:
-        query = "DELETE FROM deliveries WHERE issue_date = ? AND state <> 'sent' RETURNING 1"
-        return len(db.execute(query, [issue_date]).fetchall())
+        query = """
+            UPDATE deliveries SET state = 'owed', unconfirmed_sends = 0
+            WHERE issue_date >= ? AND state <> 'sent'
+        """
+        return int(scalar(db, query, [first_date]))
+
+
+def record_review(home: Home, issue: Issue, batch_id: int) -> None:
+    """Note that the inputs up to this batch call for no revision of the issue."""
+    with open_ledger(home) as db:
+        db.execute(
+            "INSERT OR REPLACE INTO reviews VALUES (?, ?, ?)",
+            [issue.issue_date, issue.mail_topic, batch_id],
+        )
+
+
+def reviewed_batch(home: Home, issue: Issue) -> int | None:
+    with open_ledger(home) as db:
+        query = "SELECT batch_id FROM reviews WHERE issue_date = ? AND topic = ?"
+        batch_id: int | None = scalar(db, query, [issue.issue_date, issue.mail_topic])
+    return batch_id
 
 
 def record_answers(home: Home, subjects: Iterable[str], today: date) -> None:

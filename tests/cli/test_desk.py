@@ -77,7 +77,10 @@ def test_status_is_a_health_check(desk, relay):
 
     relay.refusals = {"kota@example.org": "451 Later"}
     desk.run()
-    assert "kota@example.org: owed (the server answered 451 Later)" in desk.call("status", status=3)
+    health, attention, *rest = desk.call("status", status=3).splitlines()
+    assert health.endswith("needs attention")
+    assert "Mail to kota@example.org has not gone" in attention and "451 Later" in attention
+    assert "Mail:      1 owed, 1 sent today; 2 recipients on the list" in rest
 
     relay.refusals = {}
     desk.run()

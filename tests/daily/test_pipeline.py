@@ -153,11 +153,12 @@ def test_a_file_with_an_odd_name_or_size_does_not_stop_the_forecast(desk, monkey
     assert desk.rows("SELECT rain_mm FROM gauge_rain") == [(4,)]
 
 
-def test_the_operator_hears_of_a_typo_in_the_settings(desk, relay):
-    desk.configure(relay.settings().replace("Bundi", "Bundii"))
-    desk.call("run", "--when-due", status=1)
+@pytest.mark.parametrize("command", [["run", "--when-due"], ["schedule"]])
+def test_the_operator_hears_of_a_typo_in_the_settings(desk, relay, command):
+    desk.configure(relay.settings(extra="prot = 25"))
+    desk.call(*command, status=1)
     (alert,) = relay.received
-    assert "did you mean 'Bundi'" in alert.get_content()
+    assert "mail.prot: there is no such setting" in alert.get_content()
 
 
 def test_with_no_readings_nothing_is_issued_and_the_operator_is_told_once(home, relay):

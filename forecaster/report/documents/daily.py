@@ -29,12 +29,13 @@ def read_report(db: Database, config: Config, issue: Issue) -> "DayReport":
 
 def publish_reports(
     db: Database, home: Home, config: Config, issue: Issue, *, press: Press | None = None
-) -> None:
+) -> "DayReport":
     """Write the issue's folder and the index. A press opened earlier has had time to warm up."""
     with nullcontext(press) if press else open_press() as press:
         report = read_report(db, config, issue)
         with folders.explaining_write_errors(home.reports):
             _publish(report, home.reports, home.templates, press)
+    return report
 
 
 def _publish(report: "DayReport", reports: Path, overrides: Path, press: Press) -> None:

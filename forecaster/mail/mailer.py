@@ -1,0 +1,69 @@
+"""The desk as a sender: the headers that all its messages share, and its login."""
+
+import hashlib
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from functools import cached_property
+
+from forecaster.config import Mail
+from forecaster.files import replacing
+from forecaster.home import Home
+from forecaster.mail import transport
+from forecaster.mail.login import Login, prepare_login
+from forecaster.rain.days import Clock
+
+
+@dataclass(frozen=True)
+class Mailer:
+    home: Home
+    settings: Mail
+    clock: Clock
+    password: str | None = field(default=None, repr=False)
+
+    def new_message(self, address: str, subject: str, text: str, *, identity: str) -> EmailMessage:
+        """To one person. A resend has the same `identity`, so mail programs show it once."""
+        settings = self.settings
+        unique = f"{self._desk_id} {identity} {address.lower()}"
+        digest = hashlib.sha256(unique.encode(errors="backslashreplace")).hexdigest()[:32]
+        message = EmailMessage(SMTP.clone(cte_type="7bit"))
+        message["From"] = Address(_one_line(settings.sender_name), addr_spec=settings.sender)
+        message["To"] = address
+        if settings.reply_to:
+            message["Reply-To"] = settings.reply_to
+        message["Subject"] = _one_line(subject)
+        message["Date"] = self.clock()
+        message["Message-ID"] = f"<{digest}@{settings.sender.rpartition('@')[2]}>"
+        message["Auto-Submitted"] = "auto-generated"
+        message.set_content(text.encode(errors="backslashreplace").decode())
+        return message
+
+    def send(self, message: EmailMessage, *, before_data: Callable[[], None] = lambda: None) -> str:
+        """Returns the words with which the server accepted it."""
+        return transport.send(self.settings, message, login=self._login, before_data=before_data)
+
+    @cached_property
+    def _login(self) -> Login | None:
+        return prepare_login(self.settings, self.password, folder=self.home.root)
+
+    @cached_property
+    def _desk_id(self) -> str:
+        """Containers share a path and a copied home shares the token, so it takes both."""
+        path, token = self.home.state / "desk-id", socket.gethostname()
+        # A full disk must not stop the mail that tells of it.
+        with suppress(OSError):
+            if not path.exists():
+                self.home.make_state_folder()
+                with replacing(path) as partial:
+                    partial.write_text(secrets.token_hex())
+            token = path.read_bytes().hex()
+        return f"{token} {self.home.root.resolve()}"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,105 @@
+"""The gist of what a forecast told each area. Quick: it loads no array library."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, Area
+from forecaster.rain.classes import HEAVY_MM, INTENSITY_BY_LABEL, ROUNDING_MM, Intensity
+from forecaster.rain.days import DAY
+from forecaster.rain.issues import Issue
+from forecaster.store.batches import STANDING
+from forecaster.store.connection import Database, scalar
+
+
+@dataclass(frozen=True)
+class Headline:
+    target_date: date
+    intensity: Intensity
+    is_expected: bool
+    """Otherwise it is possible."""
+    is_climatological: bool
+
+
+@dataclass(frozen=True)
+class HeavyRain:
+    """A believed reading: an area's average, or its wettest gauge."""
+
+    rain_date: date
+    rain_mm: float
+    gauge: str | None
+
+
+@dataclass(frozen=True)
+class Outlook:
+    days: Sequence[Headline]
+    """By lead."""
+    fallen: Sequence[HeavyRain]
+    """On the issue date and the day before."""
+
+
+def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
+    """By `Area.original`, as things stood when this revision was issued."""
+    rows = db.execute(
+        """
+        SELECT
+            area_set, area, target_date, coalesce(headline_class, intensity),
+            coalesce(median_mm, forecast_mm), is_climatological
+        FROM internal.forecasts
+        WHERE issue_date = ? AND batch_id = ? AND kind = 'issued' AND is_official
+        ORDER BY lead_days
+        """,
+        [issue.issue_date, issue.batch_id],
+    ).fetchall()
+    days, fallen = defaultdict(list), defaultdict(list)
+    for area_set, name, target_date, label, typical_mm, is_climatological in rows:
+        intensity = INTENSITY_BY_LABEL[label]
+        is_expected = typical_mm >= intensity.from_mm - ROUNDING_MM
+        days[Area(area_set, name)].append(
+            Headline(target_date, intensity, is_expected, is_climatological)
+        )
+    for area_set, name, *reading in _heavy_readings(db, issue):
+        fallen[Area(area_set, name)].append(HeavyRain(*reading))
+    return {area: Outlook(days[area], fallen[area]) for area in days}
+
+
+def newest_input_batch(db: Database) -> int:
+    """The last batch that changed the readings or the guidance."""
+    query = "SELECT max(batch_id) FROM internal.batches WHERE kind NOT IN ?"
+    return int(scalar(db, query, [["forecasts", "areas", "upgrade"]]) or 0)
+
+
+def _heavy_readings(db: Database, issue: Issue) -> list[tuple[Any, ...]]:
+    span = "rain_date BETWEEN $first_date AND $last_date"
+    return db.execute(
+        f"""
+        WITH gauges AS (
+            SELECT names.district, new_district, rain_date, rain_mm, gauge
+            FROM internal.gauge_days($first_date, $last_date, $as_of)
+            ANTI JOIN (FROM internal.gauge_flags WHERE {span} AND {STANDING})
+                USING (gauge_id, rain_date)
+            JOIN internal.gauge_names AS names USING (gauge_id)
+            JOIN internal.gauge_sites USING (site_id)
+            WHERE rain_mm >= $heavy_mm
+        )
+        SELECT area_set, area, rain_date, rain_mm, NULL FROM internal.area_figures
+        WHERE {span} AND {STANDING} AND rain_mm >= $heavy_mm
+        UNION ALL
+        SELECT area_set, area, rain_date, max(rain_mm), arg_max(gauge, (rain_mm, gauge))
+        FROM (
+            SELECT '{DISTRICTS_33}' AS area_set, district AS area, * FROM gauges
+            UNION ALL
+            SELECT '{DISTRICTS_41}', coalesce(nullif(new_district, ''), district), * FROM gauges
+        )
+        GROUP BY ALL
+        ORDER BY ALL
+        """,
+        {
+            "first_date": issue.issue_date - DAY,
+            "last_date": issue.issue_date,
+            "as_of": issue.batch_id,
+            "heavy_mm": HEAVY_MM - ROUNDING_MM,
+        },
+    ).fetchall()

@@ -6,9 +6,9 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
+from email.utils import formataddr
 from functools import cached_property
 
 from forecaster.config import Mail
@@ -31,8 +31,9 @@ class Mailer:
         settings = self.settings
         unique = f"{self._desk_id} {identity} {address.lower()}"
         digest = hashlib.sha256(unique.encode(errors="backslashreplace")).hexdigest()[:32]
-        message = EmailMessage(SMTP.clone(cte_type="7bit"))
-        message["From"] = Address(_one_line(settings.sender_name), addr_spec=settings.sender)
+        message = EmailMessage(SMTP.clone(cte_type="7bit", refold_source="none"))
+        # Python drops the quotes from a long name when it folds it, which makes two senders of one.
+        message.set_raw("From", formataddr((_one_line(settings.sender_name), settings.sender)))
         message["To"] = address
         if settings.reply_to:
             message["Reply-To"] = settings.reply_to

@@ -18,7 +18,6 @@ from pathlib import Path
 from forecaster.files import replacing
 from forecaster.home import Home
 from forecaster.intake.import_summary import ImportSummary
-from forecaster.intake.inbox_notices import InboxNotice, keep_notice
 from forecaster.intake.input_files import TEXT_SUFFIXES, files_under, find_files, shown
 from forecaster.rain.days import ist_date
 from forecaster.store.connection import Database
@@ -106,12 +105,9 @@ def _take(db: Database, home: Home, waiting: _Waiting, *, now: datetime) -> Impo
     ]
     with replacing(_receipt_of(filed)) as receipt:
         receipt.write_text("\n".join(lines) + "\n", encoding="utf-8", errors="replace")
+    path.rename(filed)
     if outcome == REFUSED:
         summary.refusals[-1] += f" It is kept in {filed.parent.relative_to(home.root)}."
-    if summary.problems:
-        key = f"{waiting.changed_ns}-{path.stat().st_ino}"
-        keep_notice(home, InboxNotice(key, [shown(line) for line in summary.problems]))
-    path.rename(filed)
     return summary
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from forecaster.daily.desk import Desk
 from forecaster.rain.days import DAY
-from forecaster.report.documents.daily import write_index
+from forecaster.report.documents.index import write_index
 from forecaster.report.documents.retention import delete_reports_before
 from forecaster.store.backups import keep_backups
 from forecaster.store.ledger_file import renew_spare_ledger
@@ -33,7 +33,7 @@ def delete_old_reports(desk: Desk, today: date) -> list[str]:
     done = home.state / "reports-kept-from"
     if not (done.exists() and done.read_bytes() == str(first_kept).encode()):
         if delete_reports_before(home.reports, first_kept):
-            write_index(home, desk.config)
+            write_index(home.reports, home.templates, desk.config.report.office)
         done.write_bytes(str(first_kept).encode())
     return []
 

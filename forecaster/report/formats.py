@@ -4,6 +4,7 @@ from datetime import date
 
 from forecaster.rain.classes import Intensity, intensity_of
 from forecaster.rain.days import window
+from forecaster.rain.guidance import model_title
 from forecaster.rain.sources import SOURCE_NAMES, Source
 from forecaster.words import counted
 
@@ -12,7 +13,8 @@ MISSING = "–"
 MAX_SHOWN_PERCENT = 500
 
 MODEL_NAMES = {
-    "dwrpm-regional": "Regional DWRPM",
+    "dwrpm-guided": "Guided DWRPM",
+    "dwrpm-regional": "Rain-only DWRPM",
     "dwrpm": "Published DWRPM",
     "climatology": "Climatology",
     "persistence": "Persistence",
@@ -33,12 +35,35 @@ def rough_mm(rain_mm: float | None) -> str:
     return f"{round(rain_mm, 0 if is_whole else 1):,g}"
 
 
+def map_mm(rain_mm: float) -> str:
+    """Whole millimetres throughout, likewise kept within the amount's class."""
+    if intensity_of(rain_mm).from_mm and rain_mm < 1:
+        return "<1"
+    whole_mm = round(rain_mm)
+    return f"{whole_mm}" if intensity_of(whole_mm) == intensity_of(rain_mm) else mm(rain_mm)
+
+
 def chance(probability: float | None) -> str:
     """Never 0% or 100%: no forecast is certain."""
     if probability is None:
         return MISSING
     percent = round(100 * probability)
     return "<1%" if percent < 1 else ">99%" if percent > 99 else f"{percent}%"
+
+
+def rough_chance(probability: float | None) -> str:
+    """To the nearest 10%, for days too far ahead for more."""
+    if probability is None:
+        return MISSING
+    percent = (round(100 * probability) + 5) // 10 * 10
+    return "<5%" if percent < 10 else ">90%" if percent > 90 else f"about {percent}%"
+
+
+def volume(million_m3: float | None) -> str:
+    """To two figures: neither the rain nor a catchment's area is known better."""
+    if million_m3 is None:
+        return MISSING
+    return "0" if million_m3 < 0.05 else f"{round(float(f'{million_m3:.2g}'), 1):,g}"
 
 
 def departure(percent: int | None) -> str:
@@ -72,6 +97,11 @@ def rain_window(rain_date: date) -> str:
     return f"{begins} to {ends} IST"
 
 
+def short_window(rain_date: date) -> str:
+    """Both days that a rain day touches: Sun 23–Mon 24."""
+    return "–".join(f"{at:%a}\N{NO-BREAK SPACE}{at.day}" for at in window(rain_date))
+
+
 def age(days: int) -> str:
     return f"{counted(days, 'day')} old" if days else "of the same morning"
 
@@ -85,4 +115,4 @@ def source_name(source: Source) -> str:
 
 
 def model_name(model: str) -> str:
-    return MODEL_NAMES.get(model, model)
+    return MODEL_NAMES.get(model) or model_title(model)

@@ -5,26 +5,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forecaster.config import Config
-from forecaster.files import replacing
+from forecaster.geography.areas import DISTRICTS_33
 from forecaster.home import Home
 from forecaster.rain.issues import Issue
 from forecaster.report.documents import folders
+from forecaster.report.documents.index import write_index
+from forecaster.report.documents.navigation import link_adjacent_days, with_day_links
+from forecaster.report.documents.parts import digest_of, for_paper
 from forecaster.report.documents.press import Press, open_press
 from forecaster.store.connection import Database
 
 if TYPE_CHECKING:
-    from forecaster.report.documents.pages import Templates
     from forecaster.report.summaries.day import DayReport
 
 
-def has_reports(home: Home, issue: Issue) -> bool:
-    return folders.is_complete(home.reports, issue)
+def has_reports(home: Home, issue: Issue, *, district_map: str = DISTRICTS_33) -> bool:
+    return folders.is_complete(home.reports, issue, district_map)
 
 
 def read_report(db: Database, config: Config, issue: Issue) -> "DayReport":
     from forecaster.report.summaries.assembly import assemble_report
 
-    return assemble_report(db, issue, office=config.report.office)
+    return assemble_report(db, issue, office=config.report.office, district_map=config.report.map)
 
 
 def publish_reports(
@@ -33,42 +35,46 @@ def publish_reports(
     """Write the issue's folder and the index. A press opened earlier has had time to warm up."""
     with nullcontext(press) if press else open_press() as press:
         report = read_report(db, config, issue)
+        manifest = folders.Manifest(
+            issue.issue_date.isoformat(),
+            issue.kind,
+            issue.revision,
+            issue.batch_id,
+            report.headline,
+            report.is_simulated,
+            config.report.map,
+        )
         with folders.explaining_write_errors(home.reports):
-            _publish(report, home.reports, home.templates, press)
+            with folders.staging(home.reports, manifest) as folder:
+                _write_pages(report, home, folder, manifest, press)
+            link_adjacent_days(home.reports, issue.issue_date, folders.dates_in(home.reports))
+    write_index(home.reports, home.templates, report.office)
     return report
 
 
-def _publish(report: "DayReport", reports: Path, overrides: Path, press: Press) -> None:
+def _write_pages(
+    report: "DayReport", home: Home, folder: Path, manifest: folders.Manifest, press: Press
+) -> None:
+    """Enters each page in the manifest. A revision keeps the PDFs in which nothing has changed."""
+    from forecaster.report.documents import spreadsheet
     from forecaster.report.documents.pages import Templates, daily_pages
-    from forecaster.report.documents.spreadsheet import forecast_csv
 
-    issue, templates = report.issue, Templates(overrides)
-    manifest = folders.Manifest(
-        issue.issue_date.isoformat(),
-        issue.kind,
-        issue.revision,
-        issue.batch_id,
-        report.headline,
-        report.is_simulated,
-    )
-    with folders.staging(reports, manifest) as folder:
-        printing = [(page, press.submit(page)) for page in daily_pages(report, templates)]
-        (folder / folders.SPREADSHEET).write_text(forecast_csv(report), encoding="utf-8")
-        for page, pdf in printing:
-            (folder / f"{page.name}.html").write_text(page.html, encoding="utf-8")
-            (folder / f"{page.name}.pdf").write_bytes(pdf.result())
-    _write_index(reports, templates, report.office)
-
-
-def write_index(home: Home, config: Config) -> None:
-    """List the days that the reports folder holds now."""
-    from forecaster.report.documents.pages import Templates
-
-    _write_index(home.reports, Templates(home.templates), config.report.office)
-
-
-def _write_index(reports: Path, templates: "Templates", office: str) -> None:
-    days = folders.published_days(reports)
-    index = templates.page("index.html", "index", days=days, office=office)
-    with replacing(reports / folders.INDEX) as path:
-        path.write_text(index.html, encoding="utf-8")
+    earlier_pdfs = folders.earlier_pdfs(home.reports, manifest)
+    days, printing = folders.dates_in(home.reports), {}
+    for page in daily_pages(report, Templates(home.templates)):
+        paper, name = for_paper(page), f"{page.name}.html"
+        manifest.pages[page.name] = digest_of(paper)
+        if unchanged := earlier_pdfs.get((page.name, manifest.pages[page.name])):
+            (folder / f"{page.name}.pdf").write_bytes(unchanged.read_bytes())
+        else:
+            printing[page.name] = press.submit(paper)
+        html = with_day_links(page.html, home.reports, name, manifest.day, days)
+        (folder / name).write_text(html, encoding="utf-8")
+    tables = {
+        folders.SPREADSHEET: spreadsheet.forecast_csv(report),
+        folders.AREAS_SPREADSHEET: spreadsheet.areas_csv(report, report.areas),
+    } | {f"{each.area.slug}.csv": spreadsheet.areas_csv(report, [each]) for each in report.areas}
+    for name, text in tables.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    for name, pdf in printing.items():
+        (folder / f"{name}.pdf").write_bytes(pdf.result())

@@ -4,18 +4,20 @@ import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
 
 from forecaster.errors import ForecasterError
 from forecaster.files import sync
-from forecaster.geography.districts import STATE, districts
+from forecaster.geography.areas import DISTRICTS_33, STATE, shipped_gazetteer
 from forecaster.rain.issues import Issue, Kind
 
 STATE_PAGE = STATE.lower()
 SPREADSHEET = "forecast.csv"
+AREAS_SPREADSHEET = "areas.csv"
 INDEX = "index.html"
+DAY_PATTERN = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 MANIFEST = ".issue.json"
 NEW, OLD = ".new-", ".old-"
 
@@ -30,6 +32,10 @@ class Manifest:
     batch_id: int
     headline: str
     is_simulated: bool
+    district_map: str = ""
+    """The setting that it was made under."""
+    pages: dict[str, str] = field(default_factory=dict)
+    """A digest of what each PDF shows, by its name. Version 0.1.0 kept neither of these."""
 
     @property
     def day(self) -> date:
@@ -39,24 +45,27 @@ class Manifest:
         ours = (self.day, self.kind, self.revision, self.batch_id)
         return ours == (issue.issue_date, issue.kind, issue.revision, issue.batch_id)
 
+    def file_names(self) -> list[str]:
+        districts = (each.slug for each in shipped_gazetteer() if each.area_set == DISTRICTS_33)
+        pages = list(self.pages) or [STATE_PAGE, *districts]
+        tables = [f"{page}.csv" if page != STATE_PAGE else AREAS_SPREADSHEET for page in self.pages]
+        documents = (f"{page}.{suffix}" for page in pages for suffix in ("html", "pdf"))
+        return [SPREADSHEET, *tables, *documents]
+
 
 def day_folder(reports: Path, issue_date: date) -> Path:
     return reports / issue_date.isoformat()
 
 
-def file_names() -> list[str]:
-    pages = [STATE_PAGE, *(each.slug for each in districts())]
-    return [SPREADSHEET, *(f"{page}.{suffix}" for page in pages for suffix in ("html", "pdf"))]
-
-
-def is_complete(reports: Path, issue: Issue) -> bool:
+def is_complete(reports: Path, issue: Issue, district_map: str) -> bool:
     """That very revision's files are all there, and the index was written after them."""
     folder, index = day_folder(reports, issue.issue_date), reports / INDEX
     manifest = _read_manifest(folder)
     return (
         manifest is not None
         and manifest.is_of(issue)
-        and all((folder / name).is_file() for name in file_names())
+        and manifest.district_map in (district_map, "")
+        and all((folder / name).is_file() for name in manifest.file_names())
         and index.is_file()
         and index.stat().st_mtime_ns >= (folder / MANIFEST).stat().st_mtime_ns
     )
@@ -64,8 +73,24 @@ def is_complete(reports: Path, issue: Issue) -> bool:
 
 def published_days(reports: Path) -> list[Manifest]:
     """Newest first."""
-    folders = sorted(reports.glob("????-??-??"), reverse=True)
+    folders = sorted(reports.glob(DAY_PATTERN), reverse=True)
     return [each for each in map(_read_manifest, folders) if each]
+
+
+def dates_in(reports: Path) -> list[date]:
+    """Of the days that are published, oldest first."""
+    manifests = reports.glob(f"{DAY_PATTERN}/{MANIFEST}")
+    return sorted(date.fromisoformat(each.parent.name) for each in manifests)
+
+
+def earlier_pdfs(reports: Path, manifest: Manifest) -> dict[tuple[str, str], Path]:
+    """Those of the revision that this one follows, by name and digest."""
+    folder = day_folder(reports, manifest.day)
+    earlier = _read_manifest(folder)
+    if earlier is None or earlier.revision >= manifest.revision:
+        return {}
+    pdfs = {(name, digest): folder / f"{name}.pdf" for name, digest in earlier.pages.items()}
+    return {key: path for key, path in pdfs.items() if path.is_file()}
 
 
 @contextmanager
@@ -110,14 +135,15 @@ def staging(reports: Path, manifest: Manifest) -> Iterator[Path]:
 def _make_way(folder: Path, manifest: Manifest) -> None:
     """Keep an earlier revision's reports in a subfolder. Files that are not ours stay put."""
     earlier = _read_manifest(folder)
-    ours = [path for name in (*file_names(), MANIFEST) if (path := folder / name).exists()]
+    names = (*(earlier or manifest).file_names(), MANIFEST)
+    ours = [path for name in names if (path := folder / name).exists()]
     if earlier and earlier.kind == Kind.ISSUED and earlier.batch_id != manifest.batch_id:
         kept = folder / f"revision-{earlier.revision}"
         kept.mkdir(exist_ok=True)
         for path in ours:
             content = path.read_bytes()
             if path.suffix == ".html":
-                content = content.replace(f'"../{INDEX}"'.encode(), f'"../../{INDEX}"'.encode())
+                content = content.replace(b'href="../', b'href="../../')
             (kept / path.name).write_bytes(content)
     for path in ours:
         path.unlink()

@@ -12,21 +12,24 @@ import jinja2
 from markupsafe import Markup
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.districts import STATE
-from forecaster.rain import classes
+from forecaster.geography.areas import STATE, AreaKind
+from forecaster.rain import classes, risk
 from forecaster.report import formats
 from forecaster.report.documents.folders import STATE_PAGE
+from forecaster.report.documents.parts import for_paper
 from forecaster.report.documents.press import Page, open_press
-from forecaster.report.figures import charts, maps
-from forecaster.report.summaries import accuracy, wording
+from forecaster.report.figures import charts, shades
+from forecaster.report.figures.day_maps import DayMaps
+from forecaster.report.summaries import accuracy, fallen, verdicts, wording
 from forecaster.report.summaries.day import DayReport
-from forecaster.report.summaries.forecasts import NOTABLE_CHANCE, OFFICIAL
+from forecaster.report.summaries.past_forecasts import OFFICIAL
 from forecaster.report.summaries.season_so_far import Doubt
 from forecaster.words import counted, listed
 
 FILTERS = (
     formats.mm,
     formats.rough_mm,
+    formats.volume,
     formats.chance,
     formats.departure,
     formats.score,
@@ -34,6 +37,7 @@ FILTERS = (
     formats.weekday_date,
     formats.full_date,
     formats.rain_window,
+    formats.short_window,
     counted,
     listed,
     formats.age,
@@ -41,20 +45,34 @@ FILTERS = (
     formats.source_name,
     formats.model_name,
     wording.class_name,
+    wording.headline_title,
+    wording.headline_chance,
+    wording.day_chance,
+    wording.outcome,
+    wording.details,
     wording.span,
-    wording.verdict,
-    maps.rain_look,
+    fallen.unconfirmed,
+    verdicts.track_record,
+    verdicts.verdict,
+    shades.rain_shade,
+    shades.headline_shade,
 )
 GLOBALS = {
     "charts": charts,
-    "maps": maps,
+    "shades": shades,
     "classes": classes,
+    "risk": risk,
     "Doubt": Doubt,
     "STATE": STATE,
     "STATE_PAGE": STATE_PAGE,
     "OFFICIAL": OFFICIAL,
-    "NOTABLE_CHANCE": NOTABLE_CHANCE,
     "TREND_WINDOW_DAYS": accuracy.TREND_WINDOW_DAYS,
+}
+AREA_TEMPLATES = {
+    AreaKind.DISTRICT: "district.html",
+    AreaKind.DIVISION: "division.html",
+    AreaKind.CATCHMENT: "catchment.html",
+    AreaKind.OWN: "area.html",
 }
 
 
@@ -124,13 +142,14 @@ class Templates:
 
 def daily_pages(report: DayReport, templates: Templates) -> Iterator[Page]:
     """The state's page comes first: it takes longest, so it must not be the last to start."""
-    yield templates.page("state.html", STATE_PAGE, report=report)
-    for each in report.districts:
-        yield templates.page("district.html", each.district.slug, report=report, place=each)
+    values = {"report": report, "maps": DayMaps(report)}
+    yield templates.page("state.html", STATE_PAGE, **values)
+    for each in report.areas:
+        yield templates.page(AREA_TEMPLATES[each.area.kind], each.area.slug, place=each, **values)
 
 
 def render_document(template: str, overrides: Path, /, **values: object) -> tuple[str, bytes]:
     """One template that extends page.html, as HTML and as PDF."""
     with open_press(max_workers=1) as press:
         page = Templates(overrides).page(template, Path(template).stem, **values)
-        return page.html, press.submit(page).result()
+        return page.html, press.submit(for_paper(page)).result()

@@ -22,8 +22,9 @@ def _delete_ours(folder: Path) -> None:
     pages = [page for page in folder.glob("*.html") if page.with_suffix(".pdf").exists()]
     for page in pages:
         page.with_suffix(".pdf").unlink()
+        page.with_suffix(".csv").unlink(missing_ok=True)
         page.unlink()
-    for name in (folders.SPREADSHEET, folders.MANIFEST):
+    for name in (folders.SPREADSHEET, folders.AREAS_SPREADSHEET, folders.MANIFEST):
         (folder / name).unlink(missing_ok=True)
     if not any(folder.iterdir()):
         folder.rmdir()

@@ -7,34 +7,30 @@ from forecaster.rain.classes import INTENSITIES, RAINY_MM
 from forecaster.rain.days import DAY, date_range
 from forecaster.rain.issues import Kind
 from forecaster.report import formats
-from forecaster.report.figures.drawing import Axes, Figure, box, line, round_levels
+from forecaster.report.figures.drawing import Axes, Figure, line, round_levels
 from forecaster.report.summaries.accuracy import TREND_DAYS, Trend
-from forecaster.report.summaries.day import RECENT_DAYS, DistrictReport
-from forecaster.report.summaries.forecasts import OFFICIAL, Forecast
+from forecaster.report.summaries.day import RECENT_DAYS, AreaReport
 from forecaster.report.summaries.observed import Amounts
+from forecaster.report.summaries.past_forecasts import OFFICIAL
 from forecaster.report.summaries.season_so_far import Season
 from forecaster.verification.scorecard import REFERENCE_MODEL
 
-# Each forecast day is this many past days wide, which leaves room for its figures.
-FORECAST_SLOTS = 3
-LABELLED_PEAKS = 4
+LABELLED_PEAKS = 3
+# Labels of bars nearer than this would touch.
+LABEL_GAP_DAYS = 3
 
 
-def recent_chart(report: DistrictReport) -> Figure:
-    """Thirty days of rain against what was forecast, running on into the forecast.
+def recent_chart(place: AreaReport) -> Figure:
+    """Thirty days of rain against what was forecast the day before.
 
     The scale is a square root ruled at IMD's classes, so that a shower and a flood both show.
     """
-    recent = report.recent
-    figure = Figure("Rain observed and forecast over the last 30 days and the next two", 630, 153)
+    recent = place.recent
+    figure = Figure("Rain observed and forecast over the last 30 days", 400, 140)
     dates = date_range(recent.first_date, recent.first_date + (RECENT_DAYS - 1) * DAY)
-    ahead_mm = [max(each.high_mm or 0, each.forecast_mm) for each in report.forecasts]
-    peak_mm = _peak(recent.observed_mm, *recent.forecast_mm.values(), ahead_mm)
-    slots = RECENT_DAYS + FORECAST_SLOTS * len(report.forecasts)
-    axes = Axes(figure, recent.first_date, slots, max(1.25 * peak_mm, 25), power=0.5)
-
-    left = RECENT_DAYS * axes.slot
-    figure.draw("ahead", [box(left, 0, figure.width - left, figure.height)])
+    peak_mm = _peak(recent.observed_mm, *recent.forecast_mm.values())
+    axes = Axes(figure, recent.first_date, RECENT_DAYS, max(1.25 * peak_mm, 25), power=0.5)
+    axes.shade_missing(date_range(recent.first_date, recent.due_date), recent.observed_mm)
     _draw_observed(axes, dates, recent.observed_mm)
     for kind, values_mm in recent.forecast_mm.items():
         dots = [
@@ -44,9 +40,7 @@ def recent_chart(report: DistrictReport) -> Figure:
         ]
         figure.draw("dot", dots)
         figure.draw("hole", dots if kind == Kind.HINDCAST else [])
-    for index, forecast in enumerate(report.forecasts):
-        _draw_forecast(axes, forecast, left + (index + 0.5) * FORECAST_SLOTS * axes.slot)
-    for day in dates[-4::-7]:
+    for day in dates[-3::-8]:
         axes.mark_date(day, formats.short_date(day))
     return figure
 
@@ -94,33 +88,17 @@ def trend_chart(trend: Trend) -> Figure | None:
 
 def _draw_observed(axes: Axes, dates: Sequence[date], observed_mm: Amounts) -> None:
     figure = axes.figure
-    axes.shade_missing(dates, observed_mm)
-    classes = [each for each in INTENSITIES if RAINY_MM <= each.from_mm < axes.top_mm]
-    axes.rule(each.from_mm for each in classes)
-    for each in classes:
-        figure.write(
-            formats.short_class(each), 0, axes.y(each.from_mm), anchor="start", style="band"
-        )
+    # A lower line would lie so near the base that their labels touched.
+    lowest_mm = max(RAINY_MM, axes.top_mm / 60)
+    axes.rule(each.from_mm for each in INTENSITIES if lowest_mm <= each.from_mm < axes.top_mm)
     read = {day: mm for day, mm in zip(dates, observed_mm, strict=True) if mm is not None}
     figure.draw("bar", axes.bars(dates, observed_mm, width=0.7))
     labelled: list[date] = []
     for day in sorted(read, key=read.__getitem__, reverse=True)[:LABELLED_PEAKS]:
-        if read[day] >= RAINY_MM and all(abs(day - other) > 2 * DAY for other in labelled):
+        is_apart = all(abs(day - other).days > LABEL_GAP_DAYS for other in labelled)
+        if read[day] >= RAINY_MM and is_apart:
             labelled.append(day)
             figure.write(formats.rough_mm(read[day]), axes.x(day), axes.y(read[day]), style="above")
-
-
-def _draw_forecast(axes: Axes, forecast: Forecast, x: float) -> None:
-    figure = axes.figure
-    if forecast.low_mm is not None and forecast.high_mm is not None:
-        top, bottom = axes.y(forecast.high_mm), axes.y(forecast.low_mm)
-        figure.draw("range", [box(x - 0.6 * axes.slot, top, 1.2 * axes.slot, bottom - top)])
-    figure.draw("end", [line([(x, axes.y(forecast.forecast_mm))])])
-    text = formats.rough_mm(forecast.forecast_mm)
-    figure.write(text, x, axes.y(forecast.forecast_mm) - 4, style="above strong")
-    figure.write(
-        formats.short_date(forecast.target_date), x, figure.height, style="date strong next"
-    )
 
 
 def _mark_months(axes: Axes, dates: Sequence[date]) -> None:

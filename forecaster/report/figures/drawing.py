@@ -26,6 +26,14 @@ class Label:
     """A shade to set behind it, so that white lettering can overrun its area."""
 
 
+@dataclass(frozen=True)
+class Link:
+    address: str
+    title: str
+    shape: str
+    """Path data."""
+
+
 @dataclass
 class Figure:
     """Coordinates run from the top left, and on paper a unit is about a quarter of a millimetre."""
@@ -36,6 +44,7 @@ class Figure:
     paths: dict[str, str] = field(default_factory=dict)
     """Path data by the name of its style in templates/palette.html, bottom layer first."""
     labels: list[Label] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
 
     def draw(self, style: str, shapes: Iterable[str]) -> None:
         if data := "".join(shapes):

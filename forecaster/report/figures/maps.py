@@ -1,153 +1,139 @@
-"""Maps of the districts. Each prints its values, so that colour is never the only signal."""
+"""Maps of areas. Each prints its values, so that colour is never the only signal."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from forecaster.geography.districts import districts
-from forecaster.rain.classes import DEPARTURES, INTENSITIES, Intensity, intensity_of
-from forecaster.report import formats
-from forecaster.report.figures.drawing import Figure, polygon
-from forecaster.report.figures.outlines import Points, outlines
-from forecaster.report.summaries.day import DayReport, DistrictReport
+from forecaster.geography.areas import Area
+from forecaster.report.figures.drawing import Figure, Link, polygon
+from forecaster.report.figures.lettering import Wanted, place_labels
+from forecaster.report.figures.outlines import Outline, Points
+from forecaster.report.figures.shades import DARK_SHADES
 
-# The lower bounds of the shades of a map of chances.
-CHANCE_STEPS = (0, 0.1, 0.3, 0.5, 0.7)
-NO_DATA = "no-data"
-# These need white lettering.
-DARK_LOOKS = {"rain-4", "rain-5", "rain-6", "chance-3", "chance-4", "LE", "LD"}
-# A neighbourhood is at least this many tiles high.
-MIN_VIEW_TILES = 30
-# In a figure's units.
-HALF_LETTER = 2.9
-MIN_LABELLED_AREA = 450
+# A map's width in the size of its letters: on a phone or a third of a sheet, and when large.
+SMALL_EMS, LARGE_EMS = 25, 48
+# A close view is at least this many tiles high, and this much larger than its subject.
+MIN_VIEW_TILES = 26
+VIEW_MARGIN = 1.3
+CLOSE_VIEW_SIZE = (270, 200)
+MAX_NAME_LETTERS = 18
+# A label keeps to the inner part of its area's tiles.
+LABEL_SHARE = 0.7
+
+Outlines = Mapping[Area, Outline]
 
 
 @dataclass(frozen=True)
-class Area:
+class Fill:
     style: str
-    text: str
+    """One of the shades of templates/palette.html."""
+    value: str = ""
+    link: str = ""
+    description: str = ""
+    """What a pointer or a screen reader is told of a link, after the area's name."""
 
 
-def rain_look(intensity: Intensity) -> str:
-    return f"rain-{INTENSITIES.index(intensity)}"
+@dataclass(frozen=True)
+class _View:
+    figure: Figure
+    corner: Points
+    scale: float
+
+    @property
+    def size(self) -> Points:
+        return np.array([self.figure.width, self.figure.height], float)
+
+    def inside(self, points: Points) -> Points:
+        """Those of these points that lie in the frame, in the figure's units."""
+        moved = (points - self.corner) * self.scale
+        return np.asarray(moved[((moved > 0) & (moved < self.size)).all(axis=1)])
+
+    def shapes(self, outline: Outline) -> list[str]:
+        """Whatever lies beyond the frame is pressed flat just outside it."""
+        rings = ((ring - self.corner) * self.scale for ring in outline.rings)
+        return [polygon(np.clip(ring, -20, self.size + 20).tolist()) for ring in rings]
 
 
-def forecast_map(report: DayReport) -> Figure:
-    areas = [_forecast_area(each) for each in report.districts]
-    return _state_map("Forecast class and amount by district", areas, width=520)
+def state_map(
+    description: str, outlines: Outlines, fills: Mapping[Area, Fill], *, named: bool = True
+) -> Figure:
+    """A large map with names, which are shortened on a phone, or a small one of values alone."""
+    low, high = _bounds(outlines.values())
+    across, down = high - low + 2
+    width = 520 if named else 240
+    view = _View(Figure(description, width, round(width * down / across)), low - 1, width / across)
+    _fill(view, outlines, fills)
+    if named:
+        _label(view, outlines, fills, LARGE_EMS, style="when-large")
+        _label(view, outlines, fills, SMALL_EMS, style="when-small", with_values=False)
+    else:
+        _label(view, outlines, fills, SMALL_EMS, with_names=False)
+    return view.figure
 
 
-def chance_map(report: DayReport) -> Figure | None:
-    """None if the model gives no chances."""
-    chances = [each.today.p_moderate for each in report.districts]
-    if all(each is None for each in chances):
-        return None
-    areas = [
-        Area(NO_DATA, formats.MISSING)
-        if each is None or place.today.is_climatological
-        else Area(
-            f"chance-{bisect_right(CHANCE_STEPS, round(each, 2)) - 1}", formats.chance(each)[:-1]
-        )
-        for place, each in zip(report.districts, chances, strict=True)
-    ]
-    return _state_map("Chance of moderate or heavier rain by district", areas)
-
-
-def observed_map(report: DayReport) -> Figure:
-    areas = [
-        Area(NO_DATA, formats.MISSING)
-        if (mm := each.latest_mm) is None
-        else Area(rain_look(intensity_of(mm)), "<1" if 0.05 <= mm < 1 else f"{mm:.0f}")
-        for each in report.districts
-    ]
-    return _state_map("Latest observed rain by district", areas)
-
-
-def departure_map(report: DayReport) -> Figure:
-    codes = [each.season.departure and each.season.departure.code for each in report.districts]
-    areas = [Area(code or NO_DATA, code or formats.MISSING) for code in codes]
-    return _state_map("The season's departure class by district", areas)
-
-
-def neighbourhood_map(report: DayReport, focus: DistrictReport) -> Figure:
-    figure = Figure(f"The forecast for {focus.district.name} and its neighbours", 290, 195)
-    index = districts().index(focus.district)
-    low, high = _bounds(outlines()[index].rings)
-    size = np.array([figure.width, figure.height])
-    scale = min(*(size / (1.6 * (high - low))), figure.height / MIN_VIEW_TILES)
-    # At the state's edge, slide the view inwards rather than show empty land.
-    state_low, state_high = _state_bounds()
-    corner = np.clip((low + high - size / scale) / 2, state_low - 1, state_high + 1 - size / scale)
-    _draw(figure, [_forecast_area(each) for each in report.districts], corner, scale)
-    figure.draw("focus", _shapes(outlines()[index].rings, corner, scale, size))
+def close_map(
+    description: str, outlines: Outlines, fills: Mapping[Area, Fill], focus: Outline
+) -> Figure:
+    """The land around an outline. Later areas lie over earlier ones, and are labelled first."""
+    figure = Figure(description, *CLOSE_VIEW_SIZE)
+    low, high = _bounds([focus])
+    size = np.array(CLOSE_VIEW_SIZE)
+    scale = min(*(size / (VIEW_MARGIN * (high - low))), figure.height / MIN_VIEW_TILES)
+    view = _View(figure, (low + high - size / scale) / 2, scale)
+    shown = {area: each for area, each in outlines.items() if view.inside(each.tiles).size}
+    _fill(view, shown, fills)
+    figure.draw("focus", view.shapes(focus))
+    _label(view, dict(reversed(shown.items())), fills, SMALL_EMS, is_close=True)
     return figure
 
 
-def legends() -> dict[str, list[tuple[str, str]]]:
-    """The style and name of each shade, by kind of map."""
-    return {
-        "rain": [(rain_look(each), formats.short_class(each)) for each in INTENSITIES],
-        "chance": [(f"chance-{i}", f"{100 * each:.0f}") for i, each in enumerate(CHANCE_STEPS)],
-        "departure": [(each.code, f"{each.code} {each.label}") for each in DEPARTURES],
-    }
+def _fill(view: _View, outlines: Outlines, fills: Mapping[Area, Fill]) -> None:
+    for area, outline in outlines.items():
+        fill, shapes = fills[area], view.shapes(outline)
+        view.figure.draw(fill.style, shapes)
+        if fill.link:
+            title = ": ".join(filter(None, [area.title, fill.description]))
+            view.figure.links.append(Link(fill.link, title, "".join(shapes)))
 
 
-def _forecast_area(report: DistrictReport) -> Area:
-    today = report.today
-    name = report.district.name.replace(" ", "\n")
-    style = NO_DATA if today.is_climatological else rain_look(today.intensity)
-    amount = formats.rough_mm(None if today.is_climatological else today.forecast_mm)
-    return Area(style, f"{name}\n{amount}")
+def _label(
+    view: _View,
+    outlines: Outlines,
+    fills: Mapping[Area, Fill],
+    ems: int,
+    *,
+    style: str = "",
+    with_names: bool = True,
+    with_values: bool = True,
+    is_close: bool = False,
+) -> None:
+    wanted = {}
+    for area, outline in outlines.items():
+        value = fills[area].value if with_values else ""
+        texts = _texts(area.name, value, may_shorten=not is_close) if with_names else [value]
+        points = view.inside(outline.tiles[: 1 + int(LABEL_SHARE * len(outline.tiles))])
+        if all(texts) and points.size:
+            wanted[area] = Wanted(texts, points)
+    # The smallest areas have the least choice of place.
+    areas = list(wanted) if is_close else sorted(wanted, key=lambda each: len(wanted[each].points))
+    placed = place_labels([wanted[area] for area in areas], view.size, view.figure.width / ems)
+    for area, label in zip(areas, placed, strict=True):
+        if label:
+            text, (x, y) = label
+            shade = fills[area].style if fills[area].style in DARK_SHADES else ""
+            lines = f"lines-{len(text.splitlines())}"
+            view.figure.write(text, x, y, style=f"{style} {lines}".strip(), on=shade)
 
 
-def _state_map(description: str, areas: Sequence[Area], *, width: int = 240) -> Figure:
-    low, high = _state_bounds()
-    across, down = high - low + 1
-    figure = Figure(description, width, round(width * down / across))
-    _draw(figure, areas, low - 0.5, width / across)
-    return figure
+def _texts(name: str, value: str, *, may_shorten: bool) -> Sequence[str]:
+    name = name if len(name) <= MAX_NAME_LETTERS else f"{name[: MAX_NAME_LETTERS - 1]}…"
+    names = [name.replace(" ", "\n", 1).replace("-", "-\n", 1)]
+    if may_shorten:
+        names += [f"{name[:letters].strip(' -')}." for letters in (5, 3) if len(name) > letters + 1]
+    return [f"{each}\n{value}".strip() for each in names] + ([] if may_shorten else names)
 
 
-def _draw(figure: Figure, areas: Sequence[Area], corner: Points, scale: float) -> None:
-    size = np.array([figure.width, figure.height])
-    for outline, area in zip(outlines(), areas, strict=True):
-        tiles = (outline.tiles - corner) * scale
-        if not _is_within(tiles, size, margin=-scale).any():
-            continue
-        figure.draw(area.style, _shapes(outline.rings, corner, scale, size))
-        at = (outline.label_at - corner) * scale
-        margin = np.array([HALF_LETTER * max(map(len, area.text.splitlines())), 15])
-        if not (_is_within(tiles, size).all() or _is_within(at, size, margin=margin)):
-            # The frame cuts the label off, so move it to the middle of what shows.
-            tiles = tiles[_is_within(tiles, size, margin=margin)]
-            if len(tiles) * scale**2 < MIN_LABELLED_AREA:
-                continue
-            at = tiles[np.hypot(*(tiles - tiles.mean(axis=0)).T).argmin()]
-        style = "named" if "\n" in area.text else ""
-        figure.write(
-            area.text, *at.tolist(), style=style, on=area.style if area.style in DARK_LOOKS else ""
-        )
-
-
-def _is_within(points: Points, size: Points, *, margin: Points | float = 0) -> NDArray[np.bool_]:
-    return np.asarray(((margin < points) & (points < size - margin)).all(axis=-1))
-
-
-def _shapes(rings: Sequence[Points], corner: Points, scale: float, size: Points) -> list[str]:
-    """Whatever lies beyond the frame is pressed flat just outside it."""
-    return [polygon(np.clip((ring - corner) * scale, -20, size + 20).tolist()) for ring in rings]
-
-
-def _bounds(rings: Sequence[Points]) -> tuple[Points, Points]:
-    points = np.concatenate(rings)
+def _bounds(outlines: Iterable[Outline]) -> tuple[Points, Points]:
+    points = np.concatenate([ring for each in outlines for ring in each.rings])
     return points.min(axis=0), points.max(axis=0)
-
-
-@cache
-def _state_bounds() -> tuple[Points, Points]:
-    return _bounds([ring for outline in outlines() for ring in outline.rings])

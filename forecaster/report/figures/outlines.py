@@ -1,18 +1,22 @@
-"""District outlines, traced from the tiles of the share table."""
+"""Areas' outlines, traced from the tiles of their land."""
 
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.geography.shares import shares
+from forecaster.geography.areas import Area
+from forecaster.geography.atlas import Atlas
+from forecaster.geography.land import joined
 
-OUTSIDE = -1
-# A tile on the state's border is drawn if the state holds about half of its 43 km2.
+# A tile on an outer border is drawn if the areas hold about half of its 43 km2.
 MIN_TILE_KM2 = 20
+# Shapes are true at the latitude of the middle of the state.
+SCALE = np.array([math.cos(math.radians(26.5)), 1])
+# A label's place is sought among no more tiles than this.
+MAX_SAMPLED_TILES = 250
 
 Corner = tuple[int, int]
 Points = NDArray[np.float64]
@@ -24,51 +28,60 @@ class Outline:
 
     rings: tuple[Points, ...]
     tiles: Points
-    """Their centres."""
-    label_at: Points
+    """The centres of some of them, the innermost first: where a label fits best."""
 
 
-@cache
-def outlines() -> tuple[Outline, ...]:
-    """One for each district, in the order of `districts()`. Neighbours share their borders."""
-    owner = _owners()
-    traced = [_trace(owner == district) for district in range(owner.max() + 1)]
+def outlines_of(atlas: Atlas) -> dict[Area, Outline]:
+    """Of areas that do not overlap. Neighbours share their borders."""
+    owned = dict(zip(atlas, _owned_tiles(atlas), strict=True))
+    traced = {area: _trace(tiles) for area, tiles in owned.items()}
     neighbours: dict[Corner, set[Corner]] = defaultdict(set)
-    for ring in (ring for rings in traced for ring in rings):
+    for ring in (ring for rings in traced.values() for ring in rings):
         for one, other in zip(ring, ring[1:] + ring[:1], strict=True):
             neighbours[one].add(other)
             neighbours[other].add(one)
-    scale = np.array([math.cos(math.radians(shares().latitude.mean())), 1])
-    tiles = [np.add(np.argwhere(owner == each)[:, ::-1], 0.5) for each in range(len(traced))]
-    # A ring of four corners is a lone tile, which smooths away to nothing.
-    return tuple(
-        Outline(
-            tuple(_smooth(ring, neighbours) * scale for ring in rings if len(ring) > 4),
-            own * scale,
-            _innermost(own) * scale,
+    outlines = {}
+    for area, rings in traced.items():
+        # A ring of four corners is a lone tile, which would smooth away to nothing.
+        smooth = [_smooth(ring, neighbours) for ring in rings if len(ring) > 4]
+        outlines[area] = Outline(
+            tuple(ring * SCALE for ring in smooth or map(np.array, rings)),
+            _innermost_first(np.array(sorted(owned[area])) + 0.5) * SCALE,
         )
-        for rings, own in zip(traced, tiles, strict=True)
-    )
+    return outlines
 
 
-def _owners() -> NDArray[np.intp]:
-    """(rows from the north, columns): the district with most of each tile, inside a margin."""
-    pieces = shares()
-    row = pieces.tile_row.max() - pieces.tile_row + 1
-    column = pieces.tile_column - pieces.tile_column.min() + 1
-    area_km2 = np.zeros((row.max() + 2, column.max() + 2, pieces.district.max() + 1))
-    area_km2[row, column, pieces.district] = pieces.area_km2
-    return np.where(area_km2.sum(axis=2) >= MIN_TILE_KM2, area_km2.argmax(axis=2), OUTSIDE)
+def outline_of(atlas: Atlas, area: Area) -> Outline:
+    return outlines_of(atlas.select([area]))[area]
 
 
-def _trace(inside: NDArray[np.bool_]) -> list[list[Corner]]:
-    """Walk clockwise along the tile edges that have the district on one side only."""
+def _owned_tiles(atlas: Atlas) -> list[set[Corner]]:
+    """Each tile goes to the area with most of it, and the smallest area still gets one."""
+    lands = [atlas.land[area] for area in atlas]
+    whole = joined(lands)
+    largest_km2 = np.zeros(len(whole.piece_km2))
+    owner = np.zeros(len(whole.piece_km2), np.intp)
+    tiles = [np.searchsorted(whole.tiles, land.tiles) for land in lands]
+    for position, (land, at) in enumerate(zip(lands, tiles, strict=True)):
+        owner[at[land.piece_km2 > largest_km2[at]]] = position
+        largest_km2[at] = np.maximum(largest_km2[at], land.piece_km2)
+    corners = np.stack([whole.tile_column, -1 - whole.tile_row], axis=1)
+    owned = []
+    for position, (land, at) in enumerate(zip(lands, tiles, strict=True)):
+        drawn = at[(owner[at] == position) & (whole.piece_km2[at] >= MIN_TILE_KM2)]
+        drawn = drawn if drawn.size else at[[land.piece_km2.argmax()]]
+        owned.append({(x, y) for x, y in corners[drawn].tolist()})
+    return owned
+
+
+def _trace(tiles: set[Corner]) -> list[list[Corner]]:
+    """Walk clockwise along the tile edges that have the area on one side only."""
     onward: dict[Corner, list[Corner]] = defaultdict(list)
-    corners = [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]
-    for side, shift in enumerate([(1, 0), (0, -1), (-1, 0), (0, 1)]):
-        (from_x, from_y), (to_x, to_y) = corners[side : side + 2]
-        for y, x in np.argwhere(inside & ~np.roll(inside, shift, axis=(0, 1))).tolist():
-            onward[x + from_x, y + from_y].append((x + to_x, y + to_y))
+    for x, y in sorted(tiles):
+        corners = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1), (x, y)]
+        for side, beyond in enumerate([(x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y)]):
+            if beyond not in tiles:
+                onward[corners[side]].append(corners[side + 1])
     rings = []
     for corner in list(onward):
         ring = []
@@ -92,9 +105,9 @@ def _smooth(ring: list[Corner], neighbours: dict[Corner, set[Corner]]) -> Points
     return kept
 
 
-def _innermost(tiles: Points) -> Points:
-    """Where a label fits best; the centre of a curved district can lie outside it."""
-    across, down = (each[:, None] - each for each in tiles.T.astype(np.float32))
+def _innermost_first(tiles: Points) -> Points:
+    """The centre of a curved area can lie outside it, so go by how closely its land surrounds."""
+    sample = tiles[:: math.ceil(len(tiles) / MAX_SAMPLED_TILES)]
+    across, down = (each[:, None] - each for each in sample.T.astype(np.float32))
     closeness = np.exp(-(across**2 / 2 + down**2) / (len(tiles) / 12)).sum(axis=1)
-    best: Points = tiles[closeness.argmax()]
-    return best
+    return sample[np.argsort(-closeness, kind="stable")]

@@ -1,176 +1,157 @@
-"""Reading a day's report out of the warehouse as it stood when the forecast was made."""
+"""Putting a day's report together from what was known when the forecast was made."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
-from numpy.typing import NDArray
 
-from forecaster.geography.areas import DISTRICTS_33
-from forecaster.geography.districts import STATE, districts
-from forecaster.geography.grids import Rain
-from forecaster.geography.shares import region_mean
-from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS
+from forecaster.geography.areas import DISTRICTS_33, STATE, Area, AreaKind
+from forecaster.geography.atlas import Atlas
+from forecaster.rain.days import DAY, MAX_DELAY_DAYS
 from forecaster.rain.issues import Issue, Kind
-from forecaster.rain.sources import Source
-from forecaster.report.summaries import hindi, wording
-from forecaster.report.summaries.accuracy import SCORED_DAYS, accuracy_of
-from forecaster.report.summaries.day import (
-    RECENT_DAYS,
-    DayReport,
-    DistrictReport,
-    Recent,
-    RegionReport,
-)
-from forecaster.report.summaries.forecasts import OFFICIAL, Forecast, Past, forecasts_of, past_of
-from forecaster.report.summaries.gauges import EXPECTED_FOR_DAYS, Gauges, gauges_by_district
-from forecaster.report.summaries.observed import (
-    Readings,
-    Series,
-    amounts,
-    arrange_readings,
-    dry_spell,
-    newest_reading,
-    total,
-)
-from forecaster.report.summaries.season_so_far import Season, period_of, season_of
-from forecaster.store.areas import read_atlas
+from forecaster.report.season.news import drought_line
+from forecaster.report.summaries.boundaries import boundary_note
+from forecaster.report.summaries.context import context_lines
+from forecaster.report.summaries.day import RECENT_DAYS, AreaReport, DayReport, Recent, RegionReport
+from forecaster.report.summaries.gauges import Gauges, gauges_by_area, wettest_gauges
+from forecaster.report.summaries.known import Known, read_known
+from forecaster.report.summaries.observed import Reading, Series, amounts, dry_spell, total
+from forecaster.report.summaries.past_forecasts import OFFICIAL
+from forecaster.report.summaries.season_so_far import Season, reported_period, season_of
 from forecaster.store.connection import Database
-from forecaster.store.figures import read_figures
-from forecaster.store.forecasts import read_forecasts
-from forecaster.store.gauges import read_gauge_days
 
 TOTAL_DAYS = (3, 7, 30)
 
 
-@dataclass(frozen=True)
-class _Records:
-    issue: Issue
-    to_date: date
-    """The newest rain day that the state has, or ought to have if its readings are stale."""
-    readings: Readings
-    scored_mm: Rain
-    """The readings of the SCORED_DAYS."""
-    forecasts: Mapping[str, Sequence[Forecast]]
-    pasts: Sequence[Past]
-    gauges: Mapping[str, Gauges]
-    is_simulated: bool
-
-
-def assemble_report(db: Database, issue: Issue, *, office: str) -> DayReport:
-    records = _read_records(db, issue)
-    regions = _regions()
-    newest_dates = [records.readings.of_district(i).newest_date for i in range(len(districts()))]
-    newest_date = max(filter(None, newest_dates), default=None)
-    latest_date = records.readings.of_region(regions[STATE]).newest_date
-    if not latest_date or (newest_date and newest_date - latest_date > MAX_DELAY_DAYS * DAY):
-        latest_date = newest_date
+def assemble_report(
+    db: Database, issue: Issue, *, office: str, district_map: str = DISTRICTS_33
+) -> DayReport:
+    known = read_known(db, issue, district_map)
+    latest_date = _latest_date(known)
+    gauges = gauges_by_area(known.gauge_days, known.atlas, known.due_date)
+    places = [_area(known, area, latest_date, gauges.get(area)) for area in known.shown]
+    wettest = {each.area: day for each in places if (day := each.downpour or each.newest)}
+    context = context_lines(db, known.readings, wettest, as_of=issue.batch_id)
+    places = [replace(each, context=context.get(each.area, "")) for each in places]
     return DayReport(
         issue,
         office,
-        records.is_simulated,
+        known.is_simulated,
         latest_date,
-        tuple(_district(records, index, latest_date) for index in range(len(districts()))),
-        tuple(_region(records, *each, latest_date) for each in regions.items()),
-        accuracy_of(records.pasts, records.scored_mm, slice(None), issue.issue_date),
+        known.district_map,
+        tuple(_with_districts(each, places) for each in places),
+        tuple(_region(known, *each, latest_date) for each in _regions(known.atlas).items()),
+        known.scorer.accuracy_of(known.shown.of_set(known.district_map).areas),
+        wettest_gauges(known.gauge_days, known.due_date),
+        known.unconfirmed,
+        known.guidance,
+        drought_line(db, issue, known.district_map),
+        known.atlas,
     )
 
 
-def _read_records(db: Database, issue: Issue) -> _Records:
-    issue_date, as_of = issue.issue_date, issue.batch_id
-    delay_days = issue.delay_days if issue.delay_days <= MAX_DELAY_DAYS else USUAL_DELAY_DAYS
-    to_date = issue_date - delay_days * DAY
-    period = period_of(to_date)
-    first_date = period.a_year_earlier.first_date
-    atlas = read_atlas(db, as_of=as_of).districts
-    # A hindcast shows no reading that its forecast was not allowed to see.
-    seen_date = issue_date - min(issue.delay_days, MAX_DELAY_DAYS) * DAY
-    figures = read_figures(db, atlas, first_date, seen_date, as_of=as_of)
-    readings = arrange_readings(figures, atlas, max(period.last_date, issue_date))
-
-    scored_from = issue_date - (SCORED_DAYS - 1) * DAY
-    scored_mm = readings.rain_mm[(scored_from - first_date).days :][:SCORED_DAYS]
-    rows = read_forecasts(db, scored_from, issue_date + max(LEAD_DAYS) * DAY, as_of=as_of)
-    rows = rows[(rows["area_set"] == DISTRICTS_33) & (rows["lead_days"] <= 2)]
-    gauges_until = seen_date if issue.kind == Kind.HINDCAST else issue_date
-    gauge_days = read_gauge_days(
-        db, issue_date - EXPECTED_FOR_DAYS * DAY, gauges_until, as_of=as_of
-    )
-    return _Records(
-        issue,
-        to_date,
-        readings,
-        scored_mm,
-        forecasts_of(issue, rows),
-        past_of(issue, rows, scored_from, like=scored_mm),
-        gauges_by_district(gauge_days, issue_date),
-        is_simulated=bool(figures.is_from(Source.SIMULATED).any()),
-    )
+def _latest_date(known: Known) -> date | None:
+    districts = known.atlas.districts
+    newest_dates = [known.readings.of_area(area).newest_date for area in districts]
+    newest_date = max(filter(None, newest_dates), default=None)
+    latest_date = known.readings.of_region(districts).newest_date
+    if not latest_date or (newest_date and newest_date - latest_date > MAX_DELAY_DAYS * DAY):
+        return newest_date
+    return latest_date
 
 
-def _district(records: _Records, index: int, latest_date: date | None) -> DistrictReport:
-    district, issue = districts()[index], records.issue
-    today, outlook = records.forecasts[district.name]
-    series = records.readings.of_district(index)
-    season = _season(records, series)
-    return DistrictReport(
-        district,
-        wording.district_sentence(district.name, today, outlook),
-        hindi.line_to_forward(
-            district.hindi_name,
-            today,
-            outlook,
-            is_simulated=records.is_simulated,
-            is_hindcast=issue.kind == Kind.HINDCAST,
+def _area(known: Known, area: Area, latest_date: date | None, gauges: Gauges | None) -> AreaReport:
+    issue, series = known.issue, known.readings.of_area(area)
+    newest = known.readings.reading(area, series.newest_date, issue.issue_date)
+    to_date = _to_date(known, series)
+    covered = (area.former_districts or (area.name,)) if area.kind == AreaKind.DISTRICT else ()
+    return AreaReport(
+        area=area,
+        days=tuple(known.forecasts[area.original]),
+        newest=newest,
+        downpour=_downpour(known, area, newest),
+        is_simulated=known.is_simulated,
+        is_hindcast=issue.kind == Kind.HINDCAST,
+        area_km2=known.atlas.land[area].area_km2,
+        boundary_note=boundary_note(area, known.atlas),
+        context="",
+        unconfirmed=tuple(each for each in known.unconfirmed if each.district in covered),
+        latest_mm=series.on(latest_date) if latest_date else None,
+        totals=tuple(
+            total(series.between(to_date - (days - 1) * DAY, to_date)) for days in TOTAL_DAYS
         ),
-        today,
-        outlook,
-        newest_reading(records.readings, index, issue.issue_date),
-        series.on(latest_date) if latest_date else None,
-        tuple(
-            total(series.between(season.to_date - (days - 1) * DAY, season.to_date))
-            for days in TOTAL_DAYS
-        ),
-        _recent(records, index),
-        dry_spell(series),
-        season,
-        records.gauges.get(district.name),
-        accuracy_of(records.pasts, records.scored_mm, slice(index, index + 1), issue.issue_date),
+        totals_date=to_date,
+        recent=_recent(known, area),
+        dry_spell=dry_spell(series),
+        season=_season(known, series),
+        gauges=gauges,
+        accuracy=known.scorer.accuracy_of([area]),
     )
 
 
-def _recent(records: _Records, index: int) -> Recent:
+def _downpour(known: Known, area: Area, newest: Reading | None) -> Reading | None:
+    issue_date = known.issue.issue_date
+    yesterday = known.readings.reading(area, issue_date - DAY, issue_date)
+    heavy = [each for each in (newest, yesterday) if each and each.is_recent_downpour]
+    return max(heavy, key=lambda each: each.rain_mm, default=None)
+
+
+def _with_districts(place: AreaReport, places: Sequence[AreaReport]) -> AreaReport:
+    if place.area.kind != AreaKind.DIVISION:
+        return place
+    districts = [
+        each
+        for each in places
+        if each.area.kind == AreaKind.DISTRICT and each.area.division == place.area.name
+    ]
+    doubted = dict.fromkeys(reading for each in districts for reading in each.unconfirmed)
+    return replace(place, districts=tuple(districts), unconfirmed=tuple(doubted))
+
+
+def _recent(known: Known, area: Area) -> Recent:
+    scorer = known.scorer
+    at = slice(-RECENT_DAYS, None), scorer.areas.positions([area])[0]
     return Recent(
-        records.issue.issue_date - (RECENT_DAYS - 1) * DAY,
-        amounts(records.scored_mm[-RECENT_DAYS:, index]),
-        {
-            past.kind: amounts(past.forecast_mm[OFFICIAL][-RECENT_DAYS:, index])
-            for past in records.pasts
-        },
+        known.issue.issue_date - (RECENT_DAYS - 1) * DAY,
+        amounts(scorer.observed_mm[at]),
+        {past.kind: amounts(past.forecast_mm[OFFICIAL][at]) for past in scorer.pasts},
+        known.due_date,
     )
 
 
-def _season(records: _Records, series: Series) -> Season:
+def _to_date(known: Known, series: Series) -> date:
     """A reading that is merely late is no gap, so a fresh series ends at its own newest one."""
-    period, to_date, newest_date = period_of(records.to_date), records.to_date, series.newest_date
-    fresh_from = max(records.issue.issue_date - MAX_DELAY_DAYS * DAY, period.first_date)
+    first_date, newest_date = reported_period(known.to_date).first_date, series.newest_date
+    fresh_from = max(known.issue.issue_date - MAX_DELAY_DAYS * DAY, first_date)
     if newest_date and newest_date >= fresh_from:
-        to_date = min(to_date, newest_date)
-    return season_of(series, period, to_date)
+        return min(known.to_date, newest_date)
+    return known.to_date
 
 
-def _regions() -> dict[str, NDArray[np.bool_]]:
-    subdivisions = np.array([each.subdivision for each in districts()])
-    parts = {f"{name} {STATE}": subdivisions == name for name in sorted(set(subdivisions))}
-    return parts | {STATE: np.ones(len(subdivisions), bool)}
+def _season(known: Known, series: Series) -> Season:
+    return season_of(series, reported_period(known.to_date), _to_date(known, series))
 
 
-def _region(
-    records: _Records, name: str, members: NDArray[np.bool_], latest_date: date | None
-) -> RegionReport:
-    series = records.readings.of_region(members)
-    forecast_mm = [[day.forecast_mm for day in records.forecasts[d.name]] for d in districts()]
-    today_mm, outlook_mm = amounts(region_mean(np.array(forecast_mm, np.float32).T, members))
-    latest_mm = series.on(latest_date) if latest_date else None
-    return RegionReport(name, today_mm, outlook_mm, latest_mm, _season(records, series))
+def _regions(atlas: Atlas) -> dict[str, Atlas]:
+    """IMD's subdivisions are made of the 33, whichever map is shown."""
+    districts = atlas.districts
+    return {
+        f"{name} {STATE}": districts.select(each for each in districts if each.subdivision == name)
+        for name in sorted({each.subdivision for each in districts})
+    } | {STATE: districts}
+
+
+def _region(known: Known, name: str, members: Atlas, latest_date: date | None) -> RegionReport:
+    series = known.readings.of_region(members)
+    by_lead = list(zip(*(known.forecasts[area] for area in members), strict=True))
+    forecast_mm = np.array([[each.forecast_mm for each in day] for day in by_lead], np.float32)
+    today_mm, outlook_mm, *_ = amounts(members.overall_mean(forecast_mm))
+    return RegionReport(
+        name,
+        today_mm,
+        outlook_mm,
+        series.on(latest_date) if latest_date else None,
+        _season(known, series),
+        tuple(all(each.is_dry for each in day) for day in by_lead),
+    )

@@ -1,34 +1,42 @@
-"""The day's forecasts as a reader meets them, and the earlier ones that are scored."""
+"""One day's forecast for one area, and which of its figures a reader is shown."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, fields
+from datetime import date, datetime
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from forecaster.geography.grids import Rain
-from forecaster.model.catalogue import DAILY_MODELS
-from forecaster.model.versions import REGIONAL
-from forecaster.rain.classes import INTENSITY_BY_LABEL, MODERATE_MM, Intensity, intensity_of
+from forecaster.geography.areas import Area
+from forecaster.model.risks import headline_classes
+from forecaster.rain.classes import (
+    HEAVY_MM,
+    INTENSITIES,
+    INTENSITY_BY_LABEL,
+    MODERATE_MM,
+    RAINY_MM,
+    Intensity,
+    intensity_of,
+)
 from forecaster.rain.issues import Issue, Kind
-from forecaster.report.summaries.observed import positions
+from forecaster.rain.risk import is_risk
 
-# Chances from which an event is worth a reader's attention, though a lesser class is expected.
-NOTABLE_CHANCE = {"p_rainy": 0.3, "p_moderate": 0.3, "p_heavy": 0.1}
-# Stands for whichever model the reports led with on each day.
-OFFICIAL = "official"
+# Beyond this lead there is too little skill for an amount, or for a chance to the last digit.
+LAST_PRECISE_LEAD_DAYS = 2
+# From here a chance is said in words even though the headline names something else.
+NOTABLE_CHANCE = 0.1
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """One district and rain day. The range and chances are None if the model gives none."""
+    """The range and chances are None if the model gives none."""
 
     target_date: date
     lead_days: int
     intensity: Intensity
+    """The class of the median."""
     forecast_mm: float
+    """The mean. Show `amount_mm` instead, which cannot contradict the headline."""
     median_mm: float | None
     low_mm: float | None
     high_mm: float | None
@@ -37,89 +45,109 @@ class Forecast:
     p_heavy: float | None
     is_climatological: bool
     in_training: bool
+    headline_class: Intensity
+    p_local_heavy: float | None = None
+    p_wet_three_days: float | None = None
+    guidance_run_at: datetime | None = None
 
-    def is_notable(self, chance: str) -> bool:
-        return bool(round(getattr(self, chance) or 0, 2) >= NOTABLE_CHANCE[chance])
+    @property
+    def chances(self) -> dict[float, float | None]:
+        """Of an average of at least each of these amounts."""
+        return {RAINY_MM: self.p_rainy, MODERATE_MM: self.p_moderate, HEAVY_MM: self.p_heavy}
+
+    @property
+    def headline_chance(self) -> float | None:
+        """Of the class named or more: of a rainy day if it is dry, of heavy rain at the most."""
+        return self.chances[min(max(self.headline_class.from_mm, RAINY_MM), HEAVY_MM)]
+
+    @property
+    def is_expected(self) -> bool:
+        """The class named is at least as likely as not; otherwise it is only possible."""
+        return self.intensity.from_mm >= self.headline_class.from_mm
+
+    @property
+    def is_dry(self) -> bool:
+        return self.headline_class.from_mm < RAINY_MM and not self.is_climatological
 
     @property
     def is_at_risk(self) -> bool:
-        """Moderate or heavier rain is expected, or has a notable chance. Climatology never is."""
-        is_expected = self.intensity.from_mm >= MODERATE_MM
-        is_possible = self.is_notable("p_moderate") or self.is_notable("p_heavy")
-        return (is_expected or is_possible) and not self.is_climatological
+        return is_risk(self.headline_class) and not self.is_climatological
 
     @property
-    def is_skewed(self) -> bool:
-        """The expected amount is in a higher class than the one named, which needs explaining."""
-        is_higher = intensity_of(self.forecast_mm).from_mm > self.intensity.from_mm
-        return is_higher and not self.is_climatological
+    def is_precise(self) -> bool:
+        return self.lead_days <= LAST_PRECISE_LEAD_DAYS
+
+    @property
+    def may_shower(self) -> bool:
+        return _is_notable(self.p_rainy)
+
+    @property
+    def may_be_heavy_in_places(self) -> bool:
+        return _is_notable(self.p_local_heavy) and not self.is_climatological
+
+    @property
+    def amount_mm(self) -> float | None:
+        """The mean, if the headline and the range leave room for it. A dry day has no amount."""
+        if self.is_dry or self.is_climatological or not self.is_precise:
+            return None
+        lowest_mm = max(self.intensity.from_mm, INTENSITIES[1].from_mm)
+        fits_classes = lowest_mm <= intensity_of(self.forecast_mm).from_mm
+        fits_classes &= intensity_of(self.forecast_mm).from_mm <= self.headline_class.from_mm
+        fits_range = (self.low_mm or 0) <= self.forecast_mm <= (self.high_mm or self.forecast_mm)
+        return self.forecast_mm if fits_classes and fits_range else None
+
+    @property
+    def range_mm(self) -> tuple[float, float] | None:
+        if self.is_dry or self.is_climatological or not self.is_precise:
+            return None
+        return None if self.low_mm is None or self.high_mm is None else (self.low_mm, self.high_mm)
+
+    @property
+    def gravity(self) -> tuple[bool, float, bool]:
+        """Forecasts of equal gravity are told in the same words."""
+        return (not self.is_climatological, self.headline_class.from_mm, self.is_expected)
 
     @property
     def risk(self) -> tuple[float, ...]:
         """Sorts forecasts, the gravest last."""
-        return (self.intensity.from_mm, self.p_heavy or 0, self.p_moderate or 0, self.forecast_mm)
+        return (*self.gravity, self.headline_chance or 0, self.forecast_mm)
 
 
-@dataclass(frozen=True)
-class Past:
-    """Next-day forecasts of one kind. Arrays are (days, districts), NaN where there is none."""
-
-    kind: Kind
-    forecast_mm: Mapping[str, Rain]
-    """By model, the official one first."""
-    class_mm: Rain
-    """The lower bound of the class that the official forecast named."""
-    in_training: Rain
-
-
-def forecasts_of(issue: Issue, rows: pd.DataFrame) -> dict[str, list[Forecast]]:
-    """Each district's official forecasts of the issue, by lead, from `read_forecasts`."""
+def forecasts_of(issue: Issue, rows: pd.DataFrame) -> dict[Area, tuple[Forecast, ...]]:
+    """Each stored area's official forecasts of the issue, by lead, from `read_forecasts`."""
     rows = rows[
         (rows["issue_date"] == pd.Timestamp(issue.issue_date))
         & (rows["kind"] == issue.kind)
         & (rows["model"] == issue.official_model)
         & ((rows["delay_days"] == issue.delay_days) | (issue.kind == Kind.ISSUED))
     ].sort_values("lead_days")
-    by_district: dict[str, list[Forecast]] = {}
+    if rows["headline_class"].isna().any():
+        rows = rows.assign(headline_class=_headline_labels(rows))
+    by_area: dict[Area, tuple[Forecast, ...]] = {}
     for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
-        by_district.setdefault(row["area"], []).append(_forecast(row))
-    return by_district
+        area = Area(row["area_set"], row["area"])
+        by_area[area] = (*by_area.get(area, ()), _forecast(row))
+    return by_area
 
 
-def past_of(issue: Issue, rows: pd.DataFrame, first_date: date, like: Rain) -> list[Past]:
-    """What was issued, then the hindcasts at the desk's usual delay for the other days."""
-    rows = rows[(rows["lead_days"] == 1) & (rows["target_date"] <= pd.Timestamp(issue.issue_date))]
-    issued = rows[rows["kind"] == Kind.ISSUED]
-    hindcast = rows[
-        (rows["delay_days"] == issue.usual_delay_days)
-        & ~rows["target_date"].isin(issued["target_date"])
-    ]
-
-    def spread(some: pd.DataFrame, values: Any) -> Rain:
-        array = np.full_like(like, np.nan)
-        array[positions(some, "target_date", first_date)] = values
-        return array
-
-    def past(kind: Kind, some: pd.DataFrame) -> Past:
-        official = some[some["is_official"]]
-        by_model = {OFFICIAL: official} | {
-            model: some[some["model"] == model]
-            for model in DAILY_MODELS
-            if model != REGIONAL
-            if model != issue.official_model or model == "climatology"
-        }
-        return Past(
-            kind,
-            {model: spread(each, each["forecast_mm"]) for model, each in by_model.items()},
-            spread(official, [INTENSITY_BY_LABEL[each].from_mm for each in official["intensity"]]),
-            spread(official, official["in_training"]),
-        )
-
-    return [past(Kind.ISSUED, issued), past(Kind.HINDCAST, hindcast)]
+def _headline_labels(rows: pd.DataFrame) -> list[str]:
+    """Forecasts of version 0.1.0 were stored without one, but their chances give it."""
+    numbers = headline_classes(
+        {str(name): values.to_numpy(float) for name, values in rows.filter(regex="^p_").items()},
+        rows["intensity"].map(lambda label: INTENSITY_BY_LABEL[label].from_mm).to_numpy(float),
+        rows["lead_days"].to_numpy(int),
+        rows["is_climatological"].to_numpy(bool),
+    )
+    return [INTENSITIES[number].label for number in numbers]
 
 
 def _forecast(row: Mapping[Any, Any]) -> Forecast:
-    values = {name: row[name] for name in Forecast.__dataclass_fields__}
+    values = {field.name: row[field.name] for field in fields(Forecast)}
     values["target_date"] = row["target_date"].date()
-    values["intensity"] = INTENSITY_BY_LABEL[row["intensity"]]
+    for name in ("intensity", "headline_class"):
+        values[name] = INTENSITY_BY_LABEL[row[name]]
     return Forecast(**values)
+
+
+def _is_notable(chance: float | None) -> bool:
+    return round(chance or 0, 2) >= NOTABLE_CHANCE

@@ -1,67 +1,145 @@
-"""The line that an officer forwards. It travels alone, so it carries its own caveats.
+"""The Hindi text that an officer forwards. It travels alone, so it carries its own caveats.
 
-The Hindi is model-translated, in the vocabulary of Rajasthan's bulletins.
+It is model-translated, in the vocabulary of Rajasthan's bulletins, and says what the English does.
 """
 
+from collections.abc import Sequence
 from datetime import date
 
-from forecaster.rain.classes import EVENT_MM
+from forecaster.rain.classes import HEAVY_MM, MODERATE_MM
 from forecaster.rain.days import DAY
 from forecaster.report import formats
+from forecaster.report.summaries import wording
 from forecaster.report.summaries.forecasts import Forecast
-from forecaster.report.summaries.wording import chance_to_mention, span
+from forecaster.report.summaries.news import (
+    AreaNews,
+    Group,
+    downpours,
+    leading_groups,
+    with_districts,
+)
 
+STATE = "राजस्थान"
 MONTHS = (
     *("जनवरी", "फ़रवरी", "मार्च", "अप्रैल", "मई", "जून"),
     *("जुलाई", "अगस्त", "सितंबर", "अक्टूबर", "नवंबर", "दिसंबर"),
 )
-EVENT_NAMES = {
-    "p_rainy": "हल्की या अधिक वर्षा",
-    "p_moderate": "मध्यम या अधिक वर्षा",
-    "p_heavy": "भारी वर्षा",
+DRY_OUTCOMES = {
+    "dry": "मौसम शुष्क रहने का अनुमान",
+    "mainly dry": "मौसम मुख्यतः शुष्क रहने का अनुमान",
+    "little or no rain": "मौसम शुष्क रहने या बहुत हल्की वर्षा का अनुमान",
 }
 SIMULATED = "काल्पनिक आँकड़े (SIMULATED)।"
-HINDCAST = "बीती तारीख़ के लिए बाद में की गई गणना (hindcast)।"
+HINDCAST = "बाद में की गई गणना (hindcast)।"
 SEE_IMD = "चेतावनी के लिए मौसम विभाग (IMD) देखें।"
+NAMED_AREAS = 3
 
 
-def line_to_forward(
-    name: str, today: Forecast, outlook: Forecast, *, is_simulated: bool, is_hindcast: bool
-) -> str:
-    window = f"{_date(today.target_date - DAY)} सुबह 8:30 से {_date(today.target_date)} सुबह 8:30 तक"
-    if today.is_climatological:
-        news = (
-            f"{name}: ताज़ा आँकड़े न होने से {window} का पूर्वानुमान उपलब्ध नहीं है। "
-            f"इन दिनों ज़िले का सामान्य औसत {formats.rough_mm(today.forecast_mm)} मिमी प्रतिदिन है।"
-        )
-    else:
-        news = (
-            f"{name}: {window} {_expectation(today)}{_figures(today)}। "
-            f"उसके बाद {_date(outlook.target_date)} सुबह 8:30 तक {_expectation(outlook)}।"
-        )
-    return " ".join([SIMULATED] * is_simulated + [HINDCAST] * is_hindcast + [news, SEE_IMD])
+def area_text(place: AreaNews) -> str:
+    first = place.leading_day
+    sentences = [f"{_window(first)} {_outcome(first)}{_other_chances(first)}"]
+    if first != place.today:
+        sentences.append(f"उससे पहले {_until(place.today)} {_outcome(place.today)}")
+    if later := [each for each in place.later_risks if each != first]:
+        more = f"; {len(later) - 1} अन्य दिन भी जोखिम" if later[1:] else ""
+        sentences.append(f"{_window(later[0])} {_outcome(later[0])}{more}")
+    if any(each.is_at_risk for each in place.districts):
+        sentences.append(f"ज़िलेवार: {_group_sentence(leading_groups(place.districts)[0])}")
+    return _text(place.area.hindi_title, sentences, [place])
+
+
+def state_text(districts: Sequence[AreaNews]) -> str:
+    today = districts[0].today
+    sentences = [_group_sentence(each) for each in leading_groups(districts)]
+    if unread := sum(each.today.is_climatological for each in districts):
+        sentences.append(f"{unread} ज़िलों का पूर्वानुमान उपलब्ध नहीं है")
+    if unread == len(districts):
+        sentences = [f"{_window(today)} {_outcome(today)}"]
+    return _text(STATE, sentences, districts)
+
+
+def _text(name: str, sentences: Sequence[str], places: Sequence[AreaNews]) -> str:
+    labels = [SIMULATED] * places[0].is_simulated + [HINDCAST] * places[0].is_hindcast
+    news = filter(None, [*sentences, _fallen(with_districts(places)), _weakness(places)])
+    return " ".join([*labels, f"{name}:", *(f"{each}।" for each in news), SEE_IMD])
+
+
+def _outcome(forecast: Forecast) -> str:
+    if forecast.is_climatological:
+        return "का पूर्वानुमान उपलब्ध नहीं है, क्योंकि ताज़ा आँकड़े नहीं मिले"
+    return _title(forecast) + _bracketed_chance(forecast)
+
+
+def _title(forecast: Forecast) -> str:
+    if forecast.is_dry:
+        return DRY_OUTCOMES[wording.class_name(forecast)]
+    what = forecast.headline_class.hindi_label
+    if forecast.headline_class.from_mm == MODERATE_MM and forecast.p_moderate is not None:
+        what = "मध्यम या अधिक वर्षा"
+    return f"{what} का अनुमान" if forecast.is_expected else f"{what} संभव"
+
+
+def _bracketed_chance(forecast: Forecast, noun: str = "संभावना ") -> str:
+    if not wording.headline_chance(forecast):
+        return ""
+    if forecast.headline_class.from_mm > HEAVY_MM:
+        noun = "भारी या अधिक की संभावना "
+    return f" ({noun}{_chance(forecast, forecast.headline_chance)})"
+
+
+def _other_chances(forecast: Forecast) -> str:
+    text = ""
+    if forecast.is_dry and forecast.may_shower:
+        text += f"; हल्की या अधिक वर्षा की संभावना {_chance(forecast, forecast.p_rainy)}"
+    if forecast.may_be_heavy_in_places:
+        text += f"; कहीं-कहीं भारी वर्षा की संभावना {_chance(forecast, forecast.p_local_heavy)}"
+    return text
+
+
+def _chance(forecast: Forecast, probability: float | None) -> str:
+    return wording.day_chance(forecast, probability).replace("about", "लगभग")
+
+
+def _group_sentence(group: Group) -> str:
+    forecast = group.forecast
+    if forecast.is_dry:
+        return f"{_window(forecast)} {_title(forecast)}"
+    names = [
+        area.hindi_title + _bracketed_chance(day, "" if position else "संभावना ")
+        for position, (area, day) in enumerate(group.members[:NAMED_AREAS])
+    ]
+    rest = f" और {len(group.members) - len(names)} अन्य" if group.members[NAMED_AREAS:] else ""
+    more = f"; {group.others_at_risk} अन्य में भी जोखिम" if group.others_at_risk else ""
+    return f"{_window(forecast)} {', '.join(names)}{rest} में {_title(forecast)}{more}"
+
+
+def _fallen(places: Sequence[AreaNews]) -> str:
+    if not (fallen := downpours(places)):
+        return ""
+    area, reading = fallen[0]
+    caveat = " (बहुत कम वर्षामापी; सही औसत नहीं)" if reading.is_from_few_gauges else ""
+    return (
+        f"{area.hindi_title} में {_date(reading.rain_date)} सुबह 8:30 तक "
+        f"{formats.rough_mm(reading.rain_mm)} मिमी वर्षा हो चुकी है{caveat}"
+    )
+
+
+def _weakness(places: Sequence[AreaNews]) -> str:
+    reasons = {
+        "आँकड़े पुराने": any(each.is_late for each in places),
+        "मौसम मॉडल के बिना": any(each.is_unguided for each in places),
+    }
+    why = ", ".join(reason for reason, applies in reasons.items() if applies)
+    return why and f"पूर्वानुमान सामान्य से कम भरोसेमंद ({why})"
+
+
+def _window(forecast: Forecast) -> str:
+    return f"{_date(forecast.target_date - DAY)} सुबह 8:30 से {_until(forecast)}"
+
+
+def _until(forecast: Forecast) -> str:
+    return f"{_date(forecast.target_date)} सुबह 8:30 तक"
 
 
 def _date(day: date) -> str:
     return f"{day.day} {MONTHS[day.month - 1]}"
-
-
-def _expectation(forecast: Forecast) -> str:
-    if not forecast.intensity.from_mm:
-        return f"मौसम {forecast.intensity.hindi_label} रहने का अनुमान"
-    return f"{forecast.intensity.hindi_label} का अनुमान"
-
-
-def _figures(forecast: Forecast) -> str:
-    chance = chance_to_mention(forecast)
-    text = ""
-    if forecast.intensity.from_mm:
-        text = f", ज़िले का औसत लगभग {formats.rough_mm(forecast.forecast_mm)} मिमी"
-        if forecast.high_mm:
-            text += f" ({span(forecast)} मिमी)"
-        # Failing a graver event, give the chance of the one that is expected.
-        reached = [each for each in EVENT_MM if EVENT_MM[each] <= forecast.intensity.from_mm]
-        chance = chance or (reached or ["p_rainy"])[-1]
-    if chance and (probability := getattr(forecast, chance)) is not None:
-        text += f"। {EVENT_NAMES[chance]} की संभावना {formats.chance(probability)}"
-    return text

@@ -1,21 +1,20 @@
-"""What fell, as the warehouse knew it on the day: one series for each district or region."""
+"""What fell, as the warehouse knew it on the day: one series for each area or region."""
 
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from forecaster.geography.areas import Area
 from forecaster.geography.atlas import Atlas
-from forecaster.geography.districts import district_names
 from forecaster.geography.grids import Rain
-from forecaster.geography.shares import region_mean
-from forecaster.model.climatology import bias_correction
+from forecaster.rain.calendar import dates_between
 from forecaster.rain.classes import HEAVY_MM, RAINY_MM, Intensity, intensity_of
 from forecaster.rain.days import DAY, MAX_DELAY_DAYS
-from forecaster.rain.figures import Figures
+from forecaster.rain.figures import NO_SOURCE, Figures
 from forecaster.rain.normals import daily_normals
+from forecaster.rain.record import grid_bias
 from forecaster.rain.sources import Source
 from forecaster.verification.measures import reached
 
@@ -46,28 +45,6 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Readings:
-    """Arrays are (days, districts)."""
-
-    first_date: date
-    rain_mm: Rain
-    normal_mm: Rain
-    usual_mm: Rain
-    source: NDArray[np.object_]
-
-    def of_district(self, index: int) -> Series:
-        arrays = (self.rain_mm, self.normal_mm, self.usual_mm)
-        return Series(self.first_date, *(each[:, index] for each in arrays))
-
-    def of_region(self, members: NDArray[np.bool_]) -> Series:
-        """Area means. A day's normal is that of the districts which were read on it."""
-        rain_mm = region_mean(self.rain_mm, members)
-        is_counted = np.isfinite(self.rain_mm) | np.isnan(rain_mm)[:, None]
-        normals = (np.where(is_counted, each, np.nan) for each in (self.normal_mm, self.usual_mm))
-        return Series(self.first_date, rain_mm, *(region_mean(each, members) for each in normals))
-
-
-@dataclass(frozen=True)
 class Reading:
     rain_date: date
     rain_mm: float
@@ -83,9 +60,48 @@ class Reading:
         return self.age_days > MAX_DELAY_DAYS
 
     @property
+    def is_from_few_gauges(self) -> bool:
+        return self.source == Source.FEW_GAUGES
+
+    @property
     def is_recent_downpour(self) -> bool:
         """On ground this wet, even a modest forecast matters."""
         return self.intensity.from_mm >= HEAVY_MM and not self.is_stale
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Arrays are (days, areas)."""
+
+    atlas: Atlas
+    first_date: date
+    rain_mm: Rain
+    normal_mm: Rain
+    usual_mm: Rain
+    rank: NDArray[np.int8]
+    """Of each reading's source."""
+
+    def of_area(self, area: Area) -> Series:
+        (at,) = self.atlas.positions([area])
+        arrays = (self.rain_mm, self.normal_mm, self.usual_mm)
+        return Series(self.first_date, *(each[:, at] for each in arrays))
+
+    def of_region(self, members: Atlas) -> Series:
+        """Area means. A day's normal is that of the members which were read on it."""
+        at = self.atlas.positions(members)
+        rain_mm = members.overall_mean(self.rain_mm[:, at])
+        is_counted = np.isfinite(self.rain_mm[:, at]) | np.isnan(rain_mm)[:, None]
+        normals = (
+            members.overall_mean(np.where(is_counted, each[:, at], np.nan))
+            for each in (self.normal_mm, self.usual_mm)
+        )
+        return Series(self.first_date, rain_mm, *normals)
+
+    def reading(self, area: Area, rain_date: date | None, issue_date: date) -> Reading | None:
+        if rain_date is None or (rain_mm := self.of_area(area).on(rain_date)) is None:
+            return None
+        rank = self.rank[(rain_date - self.first_date).days, self.atlas.positions([area])[0]]
+        return Reading(rain_date, rain_mm, list(Source)[rank], (issue_date - rain_date).days)
 
 
 @dataclass(frozen=True)
@@ -107,39 +123,20 @@ class DrySpell:
 
 def arrange_readings(figures: Figures, atlas: Atlas, last_date: date) -> Readings:
     """Run the figures on to a later date, with no readings but with normals."""
-    dates = np.arange(np.datetime64(figures.first_date), np.datetime64(last_date + DAY))
-    normal_mm = daily_normals(atlas, dates)
+    normal_mm = daily_normals(atlas, dates_between(figures.first_date, last_date))
     rain_mm = np.full_like(normal_mm, np.nan)
-    source = np.full(normal_mm.shape, None, object)
+    rank = np.full(normal_mm.shape, NO_SOURCE, np.int8)
     held = slice(len(figures.rain_mm))
-    rain_mm[held] = figures.rain_mm
+    rain_mm[held], rank[held] = figures.rain_mm, figures.rank
     np.copyto(normal_mm[held], figures.normal_mm, where=np.isfinite(figures.normal_mm))
-    source[held] = np.array(list(Source), object)[figures.rank]
-    source[np.isnan(rain_mm)] = None
-    is_coarse = source == Source.COARSE_GRID.value
-    usual_mm = np.where(is_coarse, normal_mm / bias_correction(atlas), normal_mm)
-    return Readings(figures.first_date, rain_mm, normal_mm, usual_mm, source)
-
-
-def positions(
-    rows: pd.DataFrame, date_column: str, first_date: date
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Where each row belongs in a (days, districts) array."""
-    days = rows[date_column].to_numpy("datetime64[D]") - np.datetime64(first_date)
-    return days.astype(np.intp), pd.Index(district_names()).get_indexer(pd.Index(rows["area"]))
+    is_coarse = (rank == Source.COARSE_GRID.rank) & np.isfinite(rain_mm)
+    usual_mm = np.where(is_coarse, normal_mm / grid_bias(atlas), normal_mm)
+    return Readings(atlas, figures.first_date, rain_mm, normal_mm, usual_mm, rank)
 
 
 def amounts(rain_mm: Rain) -> Amounts:
     """Plain numbers, rid of the noise of 32 bits, and None where missing."""
     return tuple(None if each != each else round(each, 3) for each in rain_mm.tolist())
-
-
-def newest_reading(readings: Readings, district: int, issue_date: date) -> Reading | None:
-    series = readings.of_district(district)
-    if (rain_date := series.newest_date) is None or (rain_mm := series.on(rain_date)) is None:
-        return None
-    source = Source(readings.source[(rain_date - readings.first_date).days, district])
-    return Reading(rain_date, rain_mm, source, (issue_date - rain_date).days)
 
 
 def total(series: Series) -> Total:

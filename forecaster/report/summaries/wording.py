@@ -1,192 +1,239 @@
-"""The sentences. None is a warning or an all-clear, and each names its day."""
+"""A forecast in English: a day's outcome, an area's headline, and the text to forward.
 
-from collections.abc import Mapping, Sequence
-from itertools import takewhile
+No sentence is a warning or an all-clear, each names its day, and each chance is its own area's.
+"""
 
-from forecaster.geography.districts import STATE
-from forecaster.rain.classes import EVENT_MM, HEAVY_MM, MODERATE_MM, RAINY_MM
+from collections.abc import Sequence
+
+from forecaster.geography.areas import STATE, Area
+from forecaster.rain.classes import HEAVY_MM, MODERATE_MM, intensity_of
 from forecaster.report import formats
-from forecaster.report.summaries.accuracy import MIN_JUDGED_DAYS, Scores, Window
-from forecaster.report.summaries.forecasts import OFFICIAL, Forecast
-from forecaster.report.summaries.observed import Reading
-from forecaster.verification.scorecard import REFERENCE_MODEL
+from forecaster.report.summaries import fallen
+from forecaster.report.summaries.forecasts import Forecast
+from forecaster.report.summaries.news import AreaNews, Group, leading_groups, with_districts
 from forecaster.words import counted, listed
 
-EVENT_NAMES = {
-    "p_rainy": "a rainy day",
-    "p_moderate": "moderate or heavier rain",
-    "p_heavy": "heavy rain",
-}
-# RMSEs closer than this are a draw.
-LEVEL_PERCENT = 3
+UNGUIDED = (
+    "Made from past rain alone, with no weather model: the weaker kind of forecast, "
+    "which can miss rain that has yet to begin."
+)
 
 
 def class_name(forecast: Forecast) -> str:
-    label = forecast.intensity.label
-    return f"{label} rain" if forecast.intensity.from_mm else label
+    """What the headline names."""
+    if not forecast.is_dry:
+        return f"{forecast.headline_class.label} rain"
+    if forecast.headline_class.from_mm:
+        return "little or no rain"
+    return "mainly dry" if forecast.may_shower else "dry"
+
+
+def likelihood(forecast: Forecast) -> str:
+    return "expected" if forecast.is_expected else "possible"
+
+
+def day_chance(forecast: Forecast, probability: float | None) -> str:
+    """One of a day's chances, no more precise than its lead allows."""
+    return formats.chance(probability) if forecast.is_precise else formats.rough_chance(probability)
+
+
+def headline_chance(forecast: Forecast) -> str:
+    """Empty if the day is dry, or there is no chance to give."""
+    if forecast.is_dry or forecast.is_climatological or forecast.headline_chance is None:
+        return ""
+    return day_chance(forecast, forecast.headline_chance)
+
+
+def headline_title(forecast: Forecast) -> str:
+    if forecast.is_climatological:
+        return "climatology only"
+    name = class_name(forecast)
+    return name if forecast.is_dry else f"{name} {likelihood(forecast)}"
+
+
+def outcome(forecast: Forecast) -> str:
+    """The title with its chance: "heavy rain possible (12%)", or "dry"."""
+    return headline_title(forecast) + _bracketed_chance(forecast)
 
 
 def span(forecast: Forecast) -> str:
     """The range in mm, with no unit."""
-    return "–".join(dict.fromkeys(map(formats.rough_mm, (forecast.low_mm, forecast.high_mm))))
+    return "–".join(dict.fromkeys(map(formats.rough_mm, forecast.range_mm or [None])))
 
 
-def chance_to_mention(forecast: Forecast) -> str | None:
-    """The gravest event with a notable chance, unless the class named already says as much.
+def details(forecast: Forecast) -> str:
+    """The figures behind an outcome, as sentences; empty if there are none worth giving."""
+    if forecast.is_climatological:
+        return ""
+    amounts, chances = [], []
+    if (amount_mm := forecast.amount_mm) is not None:
+        amounts.append(f"about {formats.rough_mm(amount_mm)} mm ({intensity_of(amount_mm).label})")
+    if forecast.range_mm:
+        amounts.append(f"{span(forecast)} mm on 8 such days in 10")
+    if forecast.may_shower:
+        chances.append(f"of a rainy day {day_chance(forecast, forecast.p_rainy)}")
+    if forecast.may_be_heavy_in_places:
+        chances.append(f"of heavy rain in places {day_chance(forecast, forecast.p_local_heavy)}")
+    parts = {"Average": amounts, "Chance": chances}
+    return " ".join(f"{word} {', '.join(each)}." for word, each in parts.items() if each)
 
-    Whoever hears of moderate rain wants the chance of heavy rain, however small.
-    """
-    if forecast.intensity.from_mm == MODERATE_MM and forecast.p_heavy is not None:
-        return "p_heavy"
-    for chance, from_mm in reversed(EVENT_MM.items()):
-        if forecast.is_notable(chance) and from_mm > forecast.intensity.from_mm:
-            return chance
-    return None
+
+def risk_summary(place: AreaNews) -> str:
+    """For a list of areas: the day that its headline opens with, and a graver one after it."""
+    first = place.leading_day
+    graver = [each for each in place.later_risks[:1] if each.gravity > first.gravity]
+    return "; ".join(f"{outcome(each)} {_short_until(each)}" for each in (first, *graver))
 
 
-def district_sentence(name: str, today: Forecast, outlook: Forecast) -> str:
-    until = _until(today)
-    if today.is_climatological:
+def area_sentences(place: AreaNews) -> list[str]:
+    """The headline, then whatever else an officer must not miss."""
+    name, today, first = place.area.title, place.today, place.leading_day
+    sentences = [_day_sentence(first, name)]
+    if first != today:
+        sentences.append(f"Before that, {_short_until(today)}: {outcome(today)}.")
+    if later := [each for each in place.later_risks if each != first]:
+        more = f", and a risk on {counted(len(later) - 1, 'other day')}" if later[1:] else ""
+        also = "Also" if first != today else "Later"
+        sentences.append(f"{also}: {outcome(later[0])} {_until(later[0])}{more}.")
+    if any(each.is_at_risk for each in place.districts):
+        sentences.append(f"By district: {_lower(state_sentences(place.districts)[0])}")
+    return sentences
+
+
+def state_sentences(districts: Sequence[AreaNews]) -> list[str]:
+    groups = leading_groups(districts)
+    if not groups:
+        return [_day_sentence(districts[0].today, STATE)]
+    sentences = [_group_sentence(each, len(districts)) for each in groups]
+    somewhere = max(districts, key=lambda each: each.today.p_local_heavy or 0)
+    if somewhere.today.may_be_heavy_in_places:
+        sentences.append(
+            f"The chance of heavy rain in places {_short_until(somewhere.today)} is highest in "
+            f"{somewhere.area.title}, at {formats.chance(somewhere.today.p_local_heavy)}."
+        )
+    if unread := [each.area.title for each in districts if each.today.is_climatological]:
+        where = listed(unread, at_most=2, rest="other districts")
+        sentences.append(f"There is no real forecast for {where}.")
+    return sentences
+
+
+def subject(places: Sequence[AreaNews], *, is_state: bool) -> str:
+    """The gravest news of these areas, in the few words that a phone shows."""
+    places = with_districts(places)
+    groups = leading_groups(places)
+    parts = [
+        f"{headline_title(each.forecast).capitalize()} in "
+        f"{_where(each, len(places) if is_state else 0, at_most=3, rest='more')} "
+        f"{_short_until(each.forecast)}"
+        for each in groups
+        if each.forecast.is_at_risk or each is groups[0]
+    ]
+    if not groups:
+        where = STATE if is_state else listed([each.area.title for each in places], at_most=3)
+        parts = [f"No recent readings for {where}: climatology only"]
+    elif not groups[0].forecast.is_at_risk:
+        somewhere = max(places, key=lambda each: each.today.p_local_heavy or 0)
+        if somewhere.today.may_be_heavy_in_places:
+            chance = formats.chance(somewhere.today.p_local_heavy)
+            parts.append(f"Heavy rain in places in {somewhere.area.title}: {chance} chance")
+    return ". ".join(filter(None, [fallen.wettest_in_brief(places), *parts]))
+
+
+def weakness(places: Sequence[AreaNews]) -> str:
+    return UNGUIDED if any(each.is_unguided for each in places) else ""
+
+
+def short_text(place: AreaNews) -> str:
+    """It travels alone, so it carries its own caveats."""
+    labels = {"SIMULATED, not real weather.": place.is_simulated, "HINDCAST.": place.is_hindcast}
+    reasons = {"old readings": place.is_late, "no weather model": place.is_unguided}
+    weaker = ", ".join(reason for reason, applies in reasons.items() if applies)
+    wettest = fallen.wettest_in_brief(with_districts([place]))
+    parts = [
+        *(label for label, applies in labels.items() if applies),
+        *area_sentences(place),
+        wettest and f"{wettest}.",
+        weaker and f"Weaker than usual: {weaker}.",
+        "For warnings, follow IMD.",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _day_sentence(forecast: Forecast, name: str) -> str:
+    if forecast.is_climatological:
         return (
-            f"With no recent readings there is no real forecast for {name} {until}: "
+            f"With no recent readings there is no real forecast for {name} {_until(forecast)}: "
             "the figures show only what is usual for the time of year."
         )
-    sentence = f"{class_name(today).capitalize()} is expected in {name} {until}"
-    if chance := chance_to_mention(today):
-        joint = "with" if today.intensity.from_mm >= RAINY_MM else "but there is"
-        sentence += f", {joint} {_a_chance(getattr(today, chance))} of {EVENT_NAMES[chance]}"
-    if outlook.intensity.from_mm > today.intensity.from_mm and outlook.forecast_mm >= RAINY_MM:
-        sentence += f"; {class_name(outlook)} is expected in the 24 hours after"
-    return f"{sentence}."
+    chances = []
+    in_places = forecast.may_be_heavy_in_places
+    if chance := headline_chance(forecast):
+        chances.append(f"{_a(chance)} chance{_of_what(forecast, in_places)}")
+    elif forecast.may_shower:
+        chances.append(f"{_a(day_chance(forecast, forecast.p_rainy))} chance of a rainy day")
+    if in_places:
+        chances.append(f"{_a(day_chance(forecast, forecast.p_local_heavy))} chance")
+        is_heavy = forecast.headline_class.from_mm == HEAVY_MM
+        chances[-1] += " in places" if is_heavy else " of heavy rain in places"
+    figures = f": {', and '.join(chances)}" if chances else ""
+    what = _subject_noun(forecast).capitalize()
+    return f"{what} is {likelihood(forecast)} in {name} {_until(forecast)}{figures}."
 
 
-def state_sentence(today: Mapping[str, Forecast], outlook: Mapping[str, Forecast]) -> str:
-    live = {name: each for name, each in today.items() if not each.is_climatological}
-    if not live:
-        any_one = next(iter(today.values()))
-        return district_sentence(STATE, any_one, any_one)
-    ranked = sorted(live, key=lambda name: live[name].risk, reverse=True)
-    top = live[ranked[0]]
-    floor_mm = min(top.intensity.from_mm, HEAVY_MM)
-    named = list(takewhile(lambda name: live[name].intensity.from_mm >= floor_mm, ranked))
-    what = class_name(top)
-    if live[named[-1]].intensity != top.intensity:
-        what = f"heavy to {what}"
-    if floor_mm >= RAINY_MM:
-        where = listed(named, at_most=5 if floor_mm > RAINY_MM else 3, rest="other districts")
-        moderate = [each for each in live.values() if each.intensity.from_mm == MODERATE_MM]
-        if floor_mm == HEAVY_MM and moderate:
-            where += f", and moderate rain in {len(moderate)} more,"
-    else:
-        where = (
-            STATE if len(live) == len(today) else listed(ranked, at_most=3, rest="other districts")
-        )
-        what = "Little or no rain" if floor_mm else "No rain"
-    sentence = f"{what.capitalize()} is expected in {where} {_until(top)}"
-    later = {name: outlook[name] for name in live}
-    sentence += f"{_graver_outlook(later, top) or _highest_chance(live, floor_mm)}."
-    if unread := [name for name in today if name not in live]:
-        sentence += (
-            f" There is no real forecast for {listed(unread, at_most=2, rest='other districts')}."
-        )
-    return sentence
+def _of_what(forecast: Forecast, is_contrasted: bool) -> str:
+    if forecast.headline_class.from_mm > HEAVY_MM:
+        return " of heavy rain or more"
+    return " area-wide" if is_contrasted and forecast.headline_class.from_mm == HEAVY_MM else ""
 
 
-def freshness(newest: Reading | None, *, has_gauges: bool = False) -> str:
-    if newest is None:
-        if has_gauges:
-            return "Its usable gauges are too few to give a district average."
-        return "There is no reading from the past year."
-    age = {0: "this morning’s", 1: "1 day old, as is usual"}.get(
-        newest.age_days, f"{newest.age_days} days old"
-    )
-    amount, source = formats.mm(newest.rain_mm), formats.source_name(newest.source)
-    sentence = f"The newest reading, {amount} mm from {source}, is {age}"
-    if newest.is_recent_downpour:
-        sentence = f"{newest.intensity.label.capitalize()} rain has already fallen. {sentence}"
-    if newest.is_stale:
-        return f"{sentence}: too old to forecast from."
-    return f"{sentence}{': the forecast is weaker than usual' if newest.age_days > 1 else ''}."
+def _subject_noun(forecast: Forecast) -> str:
+    if forecast.headline_class.from_mm == MODERATE_MM and forecast.p_moderate is not None:
+        return "moderate or heavier rain"
+    name = class_name(forecast)
+    return name if forecast.headline_class.from_mm else f"{name} weather"
 
 
-def already_fallen(heavy: Mapping[str, float]) -> str:
-    names = sorted(heavy, key=heavy.__getitem__, reverse=True)
-    named = [f"{name} ({formats.rough_mm(heavy[name])} mm)" for name in names]
-    where = listed(named, at_most=3, rest="other districts")
-    return f"Heavy rain has already fallen in {where}." if heavy else ""
+def _group_sentence(group: Group, everywhere: int) -> str:
+    forecast = group.forecast
+    where = _where(group, everywhere, at_most=4, rest="other districts")
+    sentence = f"{_subject_noun(forecast).capitalize()} is {likelihood(forecast)} in {where}"
+    others = group.others_at_risk
+    more = f"; {others} more {'is' if others == 1 else 'are'} at risk" if others else ""
+    return f"{sentence} {_until(forecast)}{more}."
 
 
-def verdict(scores: Scores) -> str:
-    """Whether the forecast has beaten climatology, over each window that can tell."""
-    longest = scores.windows[-1]
-    if longest.days < MIN_JUDGED_DAYS:
-        return (
-            f"Only {counted(longest.days, 'day')} can be scored so far: too few to say "
-            "whether the forecast beats climatology."
-        )
-    judged = _distinct([each for each in scores.windows if each.can_be_judged])
-    if not judged:
-        rainy = counted(longest.rainy_days, "rainy day")
-        return (
-            f"Too little rain to say whether the forecast beats climatology: {rainy} "
-            f"in the {longest.days} scored."
-        )
-    first, *later = judged
-    gain = _gain_percent(first)
-    outcome = "beaten" if gain >= LEVEL_PERCENT else "done no better than"
-    if gain <= -LEVEL_PERCENT:
-        outcome = "done worse than"
-    return (
-        f"Over the last {first.window_days} days the forecast has {outcome} climatology: "
-        f"its RMSE was {_compared(first)}"
-        + "".join(f" (over {each.window_days} days, {_compared(each)})" for each in later)
-        + "."
-    )
+def _where(group: Group, everywhere: int, *, at_most: int, rest: str) -> str:
+    """`everywhere` is how many districts make the state, which is named if all are dry."""
+    if group.forecast.is_dry and group.areas == everywhere:
+        return STATE
+    names = [_named(area, day, is_first=not at) for at, (area, day) in enumerate(group.members)]
+    return listed(names, at_most=at_most, rest=rest)
+
+
+def _named(area: Area, forecast: Forecast, *, is_first: bool) -> str:
+    return area.title + _bracketed_chance(forecast, " chance" if is_first else "")
+
+
+def _bracketed_chance(forecast: Forecast, noun: str = "") -> str:
+    if not (chance := headline_chance(forecast)):
+        return ""
+    return f" ({chance}{noun}{_of_what(forecast, False)})"
 
 
 def _until(forecast: Forecast) -> str:
     return f"in the 24 hours to 08:30 on {formats.weekday_date(forecast.target_date)}"
 
 
-def _a_chance(probability: float) -> str:
-    text = formats.chance(probability)
-    return f"{'an' if text.startswith(('8', '11%', '18%')) else 'a'} {text} chance"
+def _short_until(forecast: Forecast) -> str:
+    until = f"to 08:30 on {formats.short_date(forecast.target_date)}"
+    return until if forecast.lead_days == 1 else f"in the day {until}"
 
 
-def _graver_outlook(outlook: Mapping[str, Forecast], today: Forecast) -> str:
-    gravest = max(outlook.values(), key=lambda each: each.risk)
-    if gravest.intensity.from_mm <= max(today.intensity.from_mm, RAINY_MM):
-        return ""
-    names = [name for name, each in outlook.items() if each.intensity == gravest.intensity]
-    where = listed(names, at_most=2, rest="other districts")
-    return f"; {class_name(gravest)} is expected in {where} in the 24 hours after"
+def _a(chance: str) -> str:
+    if chance.startswith("about"):
+        return f"about {_a(chance.removeprefix('about '))}"
+    return f"{'an' if chance.startswith(('8', '11%', '18%')) else 'a'} {chance}"
 
 
-def _highest_chance(live: Mapping[str, Forecast], named_mm: float) -> str:
-    for chance, from_mm in reversed(EVENT_MM.items()):
-        name = max(live, key=lambda each: getattr(live[each], chance) or 0)
-        if live[name].is_notable(chance) and from_mm > named_mm:
-            highest = formats.chance(getattr(live[name], chance))
-            return f"; the chance of {EVENT_NAMES[chance]} is highest in {name}, at {highest}"
-    return ""
-
-
-def _distinct(windows: Sequence[Window]) -> list[Window]:
-    """A longer window that holds no more days has nothing to add."""
-    return [
-        each
-        for index, each in enumerate(windows)
-        if not index or each.days > windows[index - 1].days
-    ]
-
-
-def _gain_percent(window: Window) -> int:
-    ours, theirs = (window.errors[model].rmse_mm or 0 for model in (OFFICIAL, REFERENCE_MODEL))
-    return round(100 * (theirs - ours) / max(theirs, 0.01))
-
-
-def _compared(window: Window) -> str:
-    gain = _gain_percent(window)
-    if abs(gain) < LEVEL_PERCENT:
-        return "about the same"
-    return f"{abs(gain)}% {'lower' if gain > 0 else 'higher'}"
+def _lower(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]

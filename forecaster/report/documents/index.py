@@ -1,0 +1,24 @@
+"""reports/index.html: the days, the season reports and the backtests. Importing it is quick."""
+
+from datetime import date
+from pathlib import Path
+
+from forecaster.files import replacing
+from forecaster.report.documents import folders
+
+
+def write_index(reports: Path, overrides: Path, office: str) -> None:
+    from forecaster.report.documents.pages import Templates
+
+    seasons = reports.glob(f"season/{folders.DAY_PATTERN}/{folders.STATE_PAGE}.html")
+    backtests = sorted(each.parent for each in reports.glob("backtests/*/evaluation.html"))
+    index = Templates(overrides).page(
+        "index.html",
+        "index",
+        days=folders.published_days(reports),
+        seasons=sorted((date.fromisoformat(each.parent.name) for each in seasons), reverse=True),
+        backtests={each.name: sorted(csv.name for csv in each.glob("*.csv")) for each in backtests},
+        office=office,
+    )
+    with folders.explaining_write_errors(reports), replacing(reports / folders.INDEX) as path:
+        path.write_text(index.html, encoding="utf-8")

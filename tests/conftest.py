@@ -4,12 +4,14 @@ import sys
 from pathlib import Path
 
 import pytest
+import stamina
 from hypothesis import settings
 
 from forecaster.home import Home
 from forecaster.rain.days import DAY
+from tests.mirrors import Mirror
 from tests.office import TODAY, Office
-from tests.servers import serve_imd, serve_mail
+from tests.servers import serve_imd, serve_mail, serving
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
@@ -52,6 +54,18 @@ def cli(home):
 def imd():
     with serve_imd() as server:
         yield server
+
+
+@pytest.fixture
+def mirror():
+    with serving(Mirror()) as server:
+        yield server
+
+
+@pytest.fixture
+def no_waits_between_retries():
+    with stamina.set_testing(True, attempts=99, cap=True):
+        yield
 
 
 @pytest.fixture

@@ -30,21 +30,40 @@ def district_table(rows):
     return (TABLE_HEADER + "".join(lines)).encode()
 
 
-class Imd(ThreadingHTTPServer):
-    """`replies` maps a date, a year or "table" to bytes, or to a function of the handler."""
-
+class Server(ThreadingHTTPServer):
     daemon_threads = True
+    request_queue_size = 64
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), ImdHandler)
-        self.replies = {}
-        self.otherwise = b""
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
         self.requests = []
         self.closing = threading.Event()
 
     @property
     def url(self):
         return f"http://127.0.0.1:{self.server_port}"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def send(self, body, status=200, headers=()):
+        """Like IMD's server, with no Content-Length."""
+        self.send_response(status)
+        for header in (("Content-Type", "application/octet-stream"), *headers):
+            self.send_header(*header)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+class Imd(Server):
+    """`replies` maps a date, a year or "table" to bytes, or to a function of the handler."""
+
+    def __init__(self):
+        super().__init__(ImdHandler)
+        self.replies = {}
+        self.otherwise = b""
 
     def settings(self, *, grid=True, table=True):
         return f"""
@@ -58,7 +77,7 @@ class Imd(ThreadingHTTPServer):
         """
 
 
-class ImdHandler(BaseHTTPRequestHandler):
+class ImdHandler(Handler):
     def do_GET(self):
         self.answer("table")
 
@@ -73,20 +92,9 @@ class ImdHandler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             reply(self) if callable(reply) else self.send(reply)
 
-    def send(self, body, status=200, headers=()):
-        """Like the real server, with no Content-Length."""
-        self.send_response(status)
-        for header in (("Content-Type", "application/octet-stream"), *headers):
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(body)
 
-    def log_message(self, *_):
-        pass
-
-
-def status(code):
-    return lambda handler: handler.send(b"no", code)
+def status(code, *headers):
+    return lambda handler: handler.send(b"no", code, headers)
 
 
 def hang_up(handler):
@@ -112,9 +120,13 @@ def in_turn(*replies):
     return reply
 
 
-@contextmanager
 def serve_imd():
-    with Imd() as server:
+    return serving(Imd())
+
+
+@contextmanager
+def serving(server):
+    with server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield server

@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from forecaster.cli import areas, daily, desk, evaluation, mail, query, readings, recovery, training
+from forecaster.cli import (
+    areas,
+    daily,
+    desk,
+    evaluation,
+    fetching,
+    mail,
+    query,
+    readings,
+    recovery,
+    training,
+)
 from forecaster.cli.terminal import complain
 from forecaster.errors import ExitStatus, ForecasterError
 from forecaster.home import Home
@@ -21,7 +32,7 @@ app = typer.Typer(
     # A traceback that showed local variables could show the mail password.
     pretty_exceptions_enable=False,
 )
-for group in (daily, desk, recovery, readings, areas, query, evaluation, training, mail):
+for group in (daily, desk, fetching, recovery, readings, areas, query, evaluation, training, mail):
     app.add_typer(group.commands)
 
 

@@ -14,6 +14,8 @@ from forecaster.store.freshness import days_held
 BACKFILL_SPAN = 300 * DAY
 REVISION_SPAN = 7 * DAY
 OLD_GAP_PAUSE = 7 * DAY
+# The warehouse is held only while storing, so that a long fetch and the daily run take turns.
+LOCK_WAIT_SECONDS = 1800
 TABLE_SUBJECT = "district table"
 GRIDS = [Source.FINAL_GRID, Source.PROVISIONAL_GRID]
 

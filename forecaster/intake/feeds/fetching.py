@@ -15,14 +15,16 @@ from forecaster.geography.atlas import shipped_atlas
 from forecaster.home import Home
 from forecaster.intake.feeds.fetch_plan import (
     BACKFILL_SPAN,
+    LOCK_WAIT_SECONDS,
     REVISION_SPAN,
     TABLE_SUBJECT,
     FetchPlan,
     plan_range,
 )
-from forecaster.intake.feeds.http import FetchError, UnreachableError, open_downloader
+from forecaster.intake.feeds.http import open_downloader
 from forecaster.intake.feeds.imd_district import fetch_table
 from forecaster.intake.feeds.imd_grid import GridFeed
+from forecaster.intake.feeds.requests import UnreachableError, failure_of
 from forecaster.intake.recording import record_fetched_grid, record_fetched_table
 from forecaster.intake.tables import DistrictTable
 from forecaster.quality.feed_checks import set_aside_false_zeros
@@ -39,8 +41,6 @@ MAX_FAILURES = 8
 # Before the span that a run needs, this many unpublished days in a row mean that the feed ends.
 MAX_EMPTY_OLD_DAYS = 45
 STORE_EVERY_SECONDS = 1
-# The warehouse is held only while storing, so that a long fetch and the daily run take turns.
-LOCK_WAIT_SECONDS = 1800
 
 Progress = Callable[[Sequence[Any], str], Iterable[Any]]
 
@@ -88,13 +88,13 @@ class _Server:
         """None if the request failed."""
         try:
             grid = request()
-        except FetchError as error:
+        except Exception as error:
             # It is no fault of a working server that our time ran out.
             is_cut_off = self.seconds_left <= 0 and self.summary.has_answer and not self.failures
             if is_cut_off:
                 self.summary.days_left += 1
             else:
-                self.summary.problems.append(str(error))
+                self.summary.problems.append(str(failure_of(f"IMD's grid of {subject}", error)))
             self.failures += 1
             self.silences = self.silences + 1 if isinstance(error, UnreachableError) else 0
             return None
@@ -207,8 +207,8 @@ def _store_table(
 ) -> None:
     try:
         table = download.result()
-    except FetchError as error:
-        summary.problems.append(str(error))
+    except Exception as error:
+        summary.problems.append(str(failure_of("IMD's district table", error)))
         return
     summary.has_answer = True
     if table:

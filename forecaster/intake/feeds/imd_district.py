@@ -5,7 +5,8 @@ from datetime import date
 
 from forecaster.config import ImdDistrict
 from forecaster.errors import ForecasterError
-from forecaster.intake.feeds.http import FetchError, Request, open_downloader
+from forecaster.intake.feeds.http import open_downloader
+from forecaster.intake.feeds.requests import FetchError, Request
 from forecaster.intake.tables import DistrictTable, read_district_table
 
 DEADLINE_SECONDS = 240

@@ -10,7 +10,8 @@ from forecaster.config import ImdGrid
 from forecaster.errors import ForecasterError
 from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import FINE
-from forecaster.intake.feeds.http import Downloader, FetchError, Reply, Request
+from forecaster.intake.feeds.http import Downloader
+from forecaster.intake.feeds.requests import FetchError, Reply, Request
 from forecaster.intake.grids.imd import binary_size, read_binary, year_dates
 from forecaster.quality.grid_checks import checked_readings
 from forecaster.rain.calendar import Dates
@@ -20,6 +21,7 @@ from forecaster.rain.readings import GridReadings
 # The first byte alone has been seen to take 110 s.
 DAY_SECONDS = 130
 YEAR_SECONDS = 300
+FIRST_YEAR = 1901
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,11 @@ class GridFeed:
     def year(self, year: int) -> GridReadings | None:
         dates = year_dates(year)
         request = _request(str(self.settings.archive_url), str(year), dates, YEAR_SECONDS)
-        return _read(request, self.downloader.download(request), dates, self)
+        grid = _read(request, self.downloader.download(request), dates, self)
+        # A year appears some time in the next.
+        if not grid and FIRST_YEAR <= year < self.today.year - 1:
+            raise FetchError(f"{request} sent nothing for a year that is long published.")
+        return grid
 
 
 def _request(url: str, period: str, dates: Dates, seconds: float) -> Request:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import pairwise
 
 import numpy as np
@@ -11,10 +11,8 @@ import numpy as np
 from forecaster.errors import ForecasterError
 from forecaster.geography.grids import Rain
 from forecaster.intake.grids.imd import IMPOSSIBLE_MM
-from forecaster.rain.days import window
-from forecaster.rain.guidance import GuidanceRun, first_whole_day
+from forecaster.rain.guidance import GuidanceRun, day_bounds, first_whole_day
 
-HOUR = timedelta(hours=1)
 MAX_DAYS_KEPT = 10
 # Rain is taken to fall evenly between two steps, if they are no further apart than this.
 MAX_STEP_HOURS = 24
@@ -40,12 +38,6 @@ class Accumulation:
     model: str | None = None
     """If the file itself says."""
     member: int | None = None
-
-
-def day_bounds(run_at: datetime, days: int) -> list[float]:
-    """The hours of a run at which its first whole rain days begin and end."""
-    first_hour = (window(first_whole_day(run_at))[0] - run_at) / HOUR
-    return [first_hour + 24 * day for day in range(days + 1)]
 
 
 def rain_days(model: str, steps: Sequence[Accumulation]) -> GuidanceRun | None:

@@ -5,7 +5,6 @@ hours and the grid are read here, from the octets that the WMO's Manual on Codes
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -14,10 +13,16 @@ import numpy as np
 from forecaster.errors import ForecasterError
 from forecaster.geography.grids import Rain
 from forecaster.intake.guidance.accumulations import IMPOSSIBLE_MEAN_MM, Accumulation
+from forecaster.intake.guidance.grib_sections import (
+    END,
+    INDICATOR_BYTES,
+    START,
+    Section,
+    split_sections,
+    unpack,
+)
 from forecaster.intake.guidance.regridding import Regridder
 
-START, END = b"GRIB", b"7777"
-INDICATOR_BYTES = 16
 ECMWF, NCEP = 98, 7
 MOISTURE = (0, 1)
 TOTAL_PRECIPITATION = (8, 52)
@@ -35,20 +40,6 @@ WESTWARDS, ACROSS_THE_ROWS = 0x80, 0x30
 MAX_POINTS = 7200 * 3601
 # The globe's mean is about 2.5 mm a day, and its wettest point gets hundreds.
 LEAST_GLOBAL_MEAN_MM, LEAST_GLOBAL_PEAK_MM = 0.01, 1
-
-
-@dataclass(frozen=True)
-class _Section:
-    content: bytes
-
-    def at(self, first: int, last: int | None = None) -> int:
-        """The number in these octets, counted from 1 as the manual does."""
-        return int.from_bytes(self.content[first - 1 : last or first])
-
-    def degrees(self, first: int) -> float:
-        """Millionths, whose first bit is the sign."""
-        negative, size = divmod(self.at(first, first + 3), 2**31)
-        return (-size if negative else size) / 1e6
 
 
 def is_grib(content: bytes) -> bool:
@@ -71,7 +62,7 @@ def read_grib(content: bytes) -> Iterator[Accumulation]:
 
 
 def _read_message(message: bytes) -> Accumulation | None:
-    sections = _sections(message)
+    sections = split_sections(message)
     origin, product = sections[1], sections[4]
     mm_per_unit = _mm_per_unit(message[6], origin.at(6, 7), product)
     if mm_per_unit is None:
@@ -80,7 +71,7 @@ def _read_message(message: bytes) -> Accumulation | None:
     if not hours:
         return None
     shape, is_global, grid = _grid(sections[3])
-    field_mm = _values(message, sections[5], shape) * np.float32(mm_per_unit)
+    field_mm = unpack(message, sections, shape) * np.float32(mm_per_unit)
     if is_global:
         _check_global(field_mm, days=hours / 24)
     return Accumulation(
@@ -94,18 +85,7 @@ def _read_message(message: bytes) -> Accumulation | None:
     )
 
 
-def _sections(message: bytes) -> dict[int, _Section]:
-    sections: dict[int, _Section] = {}
-    start, end = INDICATOR_BYTES, len(message) - len(END)
-    while start < end and (size := int.from_bytes(message[start : start + 4])) > 4:
-        sections.setdefault(message[start + 4], _Section(message[start : start + size]))
-        start += size
-    if start != end or not sections.keys() >= {1, 3, 4, 5, 7}:
-        raise ForecasterError("a message is damaged: its sections do not add up. Copy it again.")
-    return sections
-
-
-def _mm_per_unit(discipline: int, centre: int, product: _Section) -> int | None:
+def _mm_per_unit(discipline: int, centre: int, product: Section) -> int | None:
     """None for anything but accumulated rain, such as an ensemble's spread of it."""
     template, number = product.at(8, 9), product.at(11)
     if (
@@ -120,7 +100,7 @@ def _mm_per_unit(discipline: int, centre: int, product: _Section) -> int | None:
     return 1 if number in TOTAL_PRECIPITATION else None
 
 
-def _run_start(origin: _Section) -> datetime:
+def _run_start(origin: Section) -> datetime:
     month, day, hour, minute = map(origin.at, range(15, 19))
     try:
         return datetime(origin.at(13, 14), month, day, hour, minute, tzinfo=UTC)
@@ -128,7 +108,7 @@ def _run_start(origin: _Section) -> datetime:
         raise ForecasterError(f"a message's date is damaged ({error}). Copy it again.") from None
 
 
-def _span(product: _Section) -> tuple[float, float]:
+def _span(product: Section) -> tuple[float, float]:
     """The hour of the run at which the accumulation begins, and its length in hours."""
     extra = EXTRA_OCTETS[product.at(8, 9)]
     start_unit, length_unit = product.at(18), product.at(49 + extra)
@@ -141,7 +121,7 @@ def _span(product: _Section) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=4)
-def _grid(section: _Section) -> tuple[tuple[int, int], bool, Regridder]:
+def _grid(section: Section) -> tuple[tuple[int, int], bool, Regridder]:
     """Its shape, whether it covers the globe, and the way from it to the window."""
     columns, rows, scanning = section.at(31, 34), section.at(35, 38), section.at(72)
     if section.at(13, 14) != 0 or scanning & ACROSS_THE_ROWS or rows * columns != section.at(7, 10):
@@ -151,8 +131,8 @@ def _grid(section: _Section) -> tuple[tuple[int, int], bool, Regridder]:
         )
     if rows * columns > MAX_POINTS:
         raise ForecasterError(f"its grid has more than {MAX_POINTS:,} points. Cut out India.")
-    first_latitude, first_longitude, last_latitude, last_longitude = map(
-        section.degrees, (47, 51, 56, 60)
+    first_latitude, first_longitude, last_latitude, last_longitude = (
+        section.signed(octet, octet + 3) / 1e6 for octet in (47, 51, 56, 60)
     )
     direction = -1 if scanning & WESTWARDS else 1
     width = (direction * (last_longitude - first_longitude)) % 360 or 360
@@ -161,23 +141,6 @@ def _grid(section: _Section) -> tuple[tuple[int, int], bool, Regridder]:
         first_longitude + direction * np.linspace(0, width, columns),
     )
     return (rows, columns), width > 350 and abs(last_latitude - first_latitude) > 170, grid
-
-
-def _values(message: bytes, packing: _Section, shape: tuple[int, int]) -> Rain:
-    from gribberish import parse_grib_array
-
-    try:
-        if packing.at(6, 9) > shape[0] * shape[1]:
-            raise ValueError("more values than points")
-        return np.asarray(parse_grib_array(message, 0), np.float32).reshape(shape)
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    # A panic in the decoder's Rust is no `Exception`.
-    except BaseException as error:
-        raise ForecasterError(
-            f"a message's values cannot be unpacked (packing 5.{packing.at(10, 11)}: {error}). "
-            "Copy it again, or repack it, as with `grib_set -r -s packingType=grid_simple`."
-        ) from None
 
 
 def _check_global(field_mm: Rain, *, days: float) -> None:
@@ -194,7 +157,7 @@ def _check_global(field_mm: Rain, *, days: float) -> None:
         )
 
 
-def _model(centre: int, product: _Section) -> str | None:
+def _model(centre: int, product: Section) -> str | None:
     is_single = product.at(8, 9) == SINGLE_RUN
     if centre == ECMWF and is_single:
         return "ifs" if product.at(14) >= FIRST_IFS_PROCESS else "aifs"

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from forecaster.errors import ForecasterError
 from forecaster.geography.atlas import Atlas
-from forecaster.intake.guidance.accumulations import Accumulation, day_bounds, rain_days
+from forecaster.intake.guidance.accumulations import Accumulation, rain_days
 from forecaster.intake.guidance.grib import is_grib, read_grib
 from forecaster.intake.guidance.naming import model_in_file_name, unnamed_model
 from forecaster.intake.guidance.netcdf import (
@@ -21,7 +21,7 @@ from forecaster.intake.guidance.netcdf import (
 from forecaster.intake.guidance.recording import open_guidance_batch
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.input_files import InputFile
-from forecaster.rain.guidance import GuidanceRun
+from forecaster.rain.guidance import GuidanceRun, day_bounds
 from forecaster.store.connection import Database
 from forecaster.store.guidance import add_runs, files_by_digest
 from forecaster.store.guidance_freshness import newest_runs

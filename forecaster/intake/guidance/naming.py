@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from forecaster.errors import ForecasterError, UsageError
-from forecaster.rain.guidance import FETCHED_MODELS
+from forecaster.rain.guidance import MODEL_TITLES
 
 # Besides those that we fetch: NOAA's single run, and the models of IMD and NCMRWF.
-KNOWN_MODELS = (*FETCHED_MODELS, "gfs", "imd-gfs", "imd-gefs", "bharatfs", "ncum", "neps")
+KNOWN_MODELS = (*MODEL_TITLES, "gfs", "imd-gfs", "imd-gefs", "bharatfs", "ncum", "neps")
 # Raw guidance is scored beside our own models and the baselines, under its name.
 TAKEN_NAMES = re.compile("dwrpm.*|mlp|lstm|cnn|climatology|persistence|zero")
 MAX_NAME_CHARACTERS = 30

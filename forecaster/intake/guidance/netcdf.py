@@ -119,10 +119,10 @@ def _run_starts(time: Any) -> list[datetime]:
     import netCDF4
 
     try:
-        starts = netCDF4.num2date(_values(time), time.units, only_use_cftime_datetimes=False)
+        starts: Any = netCDF4.num2date(_values(time), time.units, only_use_cftime_datetimes=False)
     except (AttributeError, OverflowError, ValueError) as error:
         raise ForecasterError(f"its time axis has no usable units ({error}).") from None
-    return [datetime(*start.timetuple()[:5], tzinfo=UTC) for start in starts]
+    return [datetime.combine(start.date(), start.time(), UTC) for start in starts]
 
 
 def _one_run(rain: Any, position: int, grid: Regridder) -> Rain:

@@ -3,9 +3,12 @@
 from datetime import datetime
 
 from forecaster.intake.recording import refuse_mixing
+from forecaster.rain.guidance import GuidanceRun, model_title
 from forecaster.rain.sources import Source
+from forecaster.store.areas import read_atlas
 from forecaster.store.batches import BatchKind, add_batch
-from forecaster.store.connection import Database
+from forecaster.store.connection import Database, transaction
+from forecaster.store.guidance import add_runs
 
 
 def open_guidance_batch(
@@ -21,3 +24,10 @@ def open_guidance_batch(
     source = Source.SIMULATED if is_simulated else None
     refuse_mixing(db, name, source)
     return add_batch(db, kind, name, now=now, digest=digest, source=source)
+
+
+def record_fetched_run(db: Database, run: GuidanceRun, *, now: datetime) -> None:
+    name = f"{model_title(run.model)} {run.run_at:%Y-%m-%d %H} UTC"
+    with transaction(db):
+        batch_id = open_guidance_batch(db, "fetch", name, now=now)
+        add_runs(db, read_atlas(db), [run], batch_ids=[batch_id])

@@ -1,0 +1,63 @@
+"""Today's guidance, fetched while the readings are. With none to fetch, no array library loads."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
+from typing import TYPE_CHECKING
+
+from forecaster.daily.desk import Desk
+from forecaster.intake.guidance.health import guidance_health
+from forecaster.intake.guidance.plan import Wanted
+from forecaster.rain.days import ist_date
+from forecaster.rain.guidance import is_fresh, model_title
+from forecaster.store.notices import post_notice
+from forecaster.store.warehouse import open_warehouse
+
+if TYPE_CHECKING:
+    from forecaster.intake.guidance.fetching import Outcome
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def pulling_guidance(
+    desk: Desk, plan: Sequence[Wanted], faults: list[str], *, now: datetime
+) -> Iterator[None]:
+    """Download during the block, and store at its end. Adds a fault for each model left stale."""
+    if not plan:
+        yield
+        return
+    from forecaster.intake.guidance.fetching import BackgroundFetch
+    from forecaster.intake.guidance.recording import record_fetched_run
+
+    fetch, today = BackgroundFetch(plan), ist_date(now)
+    yield
+    outcomes = fetch.finish()
+    faults += filter(None, (_fault(outcome, today) for outcome in outcomes))
+    if runs := [outcome.run for outcome in outcomes if outcome.run]:
+        with open_warehouse(desk.home) as db:
+            for run in runs:
+                record_fetched_run(db, run, now=now)
+            health = guidance_health(db, desk.config.sources, today=today)
+        for upgrade in filter(None, (model.upgrade for model in health)):
+            post_notice(desk.home, str(upgrade), key=f"upgrade {upgrade.model} {upgrade.run_at}")
+
+
+def _fault(outcome: "Outcome", today: date) -> str | None:
+    """A fault that the run before made good is only logged."""
+    title = model_title(outcome.wanted.product.model)
+    newest_at = outcome.run.run_at if outcome.run else outcome.wanted.held_at
+    causes = [str(fault) for fault in outcome.real_faults or outcome.faults]
+    if not outcome.is_finished:
+        causes.insert(0, "the three minutes for guidance ran out.")
+    if newest_at and is_fresh(newest_at, today):
+        for fault in outcome.real_faults:
+            log.warning("%s is taken from its run of %s UTC: %s", title, _hour(newest_at), fault)
+        return None
+    state = f"has no run after that of {_hour(newest_at)} UTC" if newest_at else "is missing"
+    return f"{title} {state}: {causes[0]}" if causes else None
+
+
+def _hour(run_at: datetime) -> str:
+    return f"{run_at:%Y-%m-%d %H}"

@@ -1,7 +1,7 @@
 -- A period's rain against normal, by the rules of forecaster/report/summaries/season_so_far.py.
 
 CREATE OR REPLACE MACRO internal.departure_percent(rain_mm, normal_mm) AS
-    if(rain_mm > 0, greatest(round(100 * (rain_mm - normal_mm) / normal_mm), -99), -100)::INTEGER;
+    CASE WHEN rain_mm > 0 THEN greatest(round(100 * (rain_mm - normal_mm) / normal_mm), -99) ELSE -100 END::INTEGER;
 
 -- IMD's seasons begin in January, March, June and October.
 CREATE OR REPLACE MACRO internal.season_start(day) AS
@@ -34,7 +34,7 @@ calendar AS (
 SELECT
     area_set, area, rain_date, rain_mm, source,
     coalesce(figures.normal_mm, normals.normal_mm) AS normal_mm,
-    coalesce(figures.normal_mm, normals.normal_mm) / if(source = 'imd_grid_1deg', grid_bias, 1) AS usual_mm
+    coalesce(figures.normal_mm, normals.normal_mm) / CASE WHEN source = 'imd_grid_1deg' THEN grid_bias ELSE 1 END AS usual_mm
 FROM calendar
 JOIN internal.area_normals AS normals USING (month, day)
 LEFT JOIN figures USING (area_set, area, rain_date)
@@ -57,7 +57,7 @@ WITH compared AS (
     SELECT
         *,
         sums.read_mm > 0 AND abs(internal.departure_percent(sums.usual_mm, nullif(sums.read_mm, 0))) > 15 AS is_bias_allowed,
-        if(is_bias_allowed, sums.usual_mm, sums.read_mm) AS compared_mm
+        CASE WHEN is_bias_allowed THEN sums.usual_mm ELSE sums.read_mm END AS compared_mm
     FROM query_table(periods)
     WHERE sums.days_read > 0
 ),
@@ -68,7 +68,7 @@ judged AS (
             WHEN sums.read_mm < 0.8 * (sums.read_mm + sums.unread_mm) THEN 'too few readings'
             WHEN compared_mm < 5 THEN 'small normal'
         END AS no_percent,
-        if(no_percent IS NULL, internal.departure_percent(sums.rain_mm, compared_mm), NULL) AS percent
+        CASE WHEN no_percent IS NULL THEN internal.departure_percent(sums.rain_mm, compared_mm) END AS percent
     FROM compared
 ),
 doubted AS (

@@ -19,8 +19,8 @@ withheld AS (
     GROUP BY ALL
 )
 SELECT
-    if(layer = 'window', 0.25, 1)::DOUBLE AS step_degrees, latitude, longitude, rain_date,
-    if(list_contains(positions, position), NULL, internal.unpacked_mm(packed, position)) AS rain_mm,
+    CASE WHEN layer = 'window' THEN 0.25 ELSE 1 END::DOUBLE AS step_degrees, latitude, longitude, rain_date,
+    CASE WHEN list_contains(positions, position) THEN NULL ELSE internal.unpacked_mm(packed, position) END AS rain_mm,
     source
 FROM newest
 LEFT JOIN withheld USING (layer, rain_date, source)

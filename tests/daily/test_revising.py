@@ -1,0 +1,197 @@
+"""The desk revises its forecast by itself, and tells those whom that concerns."""
+
+import shutil
+import threading
+
+import pytest
+
+from forecaster.daily import pipeline, turns
+from forecaster.errors import ForecasterError
+from forecaster.home import Home
+from forecaster.rain.days import DAY
+from forecaster.store.warehouse import job_lock, open_warehouse
+from tests.office import TODAY, Office, at
+from tests.weather import even_rain, store_rain
+
+RECIPIENTS = """name,address,districts,divisions,when
+Collector Kota,kota@example.org,Kota,,daily
+Collector Jaisalmer,jaisalmer@example.org,Jaisalmer,,daily
+Commissioner,commissioner@example.org,,Kota,at risk
+Control room,state@example.org,,,daily
+Agriculture,weekly@example.org,Kota,,weekly
+"""
+DAILY = {"kota", "jaisalmer", "state"}
+
+
+def gauges(district, *amounts_mm):
+    rows = (f"{district} {n},{district},{TODAY},{mm}\n" for n, mm in enumerate(amounts_mm))
+    return "station,district,date,rain_mm\n" + "".join(rows)
+
+
+def mail_settings(relay):
+    return relay.settings(extra='recipients_file = "list.csv"').partition("[[")[0]
+
+
+@pytest.fixture(scope="module")
+def dry_home(tmp_path_factory):
+    """After three dry weeks, with the day's forecast made and not yet mailed."""
+    office = Office(Home(tmp_path_factory.mktemp("home")))
+    with open_warehouse(office.home) as db:
+        store_rain(db, TODAY - 21 * DAY, even_rain(*[0] * 21))
+    (office.home.root / "list.csv").write_text(RECIPIENTS)
+    office.run(at(clock="09:30"))
+    return office.home
+
+
+@pytest.fixture
+def office(dry_home, home, relay):
+    shutil.copytree(dry_home.root, home.root)
+    office = Office(home)
+    office.configure(mail_settings(relay))
+    return office
+
+
+@pytest.fixture
+def run(office, relay):
+    """Run at a time of day, and give the messages that it sent by their mailbox's name."""
+
+    def run_at(clock, **options):
+        relay.received.clear()
+        office.result = office.run(at(clock=clock), **options)
+        return {message["To"].partition("@")[0]: message for message in relay.received}
+
+    return run_at
+
+
+def text_of(message):
+    return " ".join(message.get_body(["plain"]).get_content().split())
+
+
+def test_heavy_rain_brings_a_revision_to_those_whom_it_concerns(office, run):
+    assert set(run("09:35")) == DAILY
+    office.drop("kota.csv", gauges("Kota", 80, 87, 94))
+    sent = run("10:30", when_due=True)
+    assert set(sent) == {"kota", "commissioner", "state", "desk"}
+    assert (office.result.issue.revision, office.result.notices) == (2, [])
+    assert sent["kota"]["Subject"].startswith("Revised: 87 mm")
+    for name in ("kota", "state", "desk"):
+        assert "What changed since 09:30" in text_of(sent[name])
+        assert "Kota: 87 mm fell" in text_of(sent[name])
+    # The commissioner had no earlier message to revise.
+    assert "Revised" not in sent["commissioner"]["Subject"]
+    assert run("11:00", when_due=True) == {}
+
+    told = office.call("mail", "log", "collector kota", "--date", str(TODAY))
+    assert told.count("SENT  Collector Kota <kota@example.org>") == 2
+    assert f"{TODAY} 10:30" in told
+    assert "87 mm" in told
+    assert "jaisalmer" not in told
+
+
+def test_readings_that_change_nothing_are_considered_once(office, run, monkeypatch):
+    run("09:35")
+    office.drop("kota.csv", gauges("Kota", 0, 0, 0))
+    assert run("10:30") == {}
+    assert office.rows("SELECT max(revision) FROM forecast_history") == [(1,)]
+    monkeypatch.delattr("forecaster.daily.issuing.issue_forecast")
+    assert run("11:00") == {}
+
+
+def test_a_third_revision_is_left_to_the_operator_whose_reissue_sends_it(office, run):
+    run("09:35")
+    for clock, district in (("10:30", "Kota"), ("11:30", "Alwar")):
+        office.drop(f"{district}.csv", gauges(district, 80, 87, 94))
+        assert "state" in run(clock)
+    office.drop("jaisalmer.csv", gauges("Jaisalmer", 70, 75, 80))
+    sent = run("12:30")
+    assert (set(sent), office.result.issue.revision) == ({"desk"}, 3)
+    assert "Jaisalmer: 75 mm fell" in text_of(sent["desk"])
+    assert "--reissue" in text_of(sent["desk"])
+    assert run("13:00") == {}
+    assert set(run("13:30", reissue=True)) == {"jaisalmer", "state", "desk"}
+
+
+def test_a_reissue_that_changes_nothing_mails_nobody(office, run):
+    run("09:35")
+    assert run("10:30", reissue=True) == {}
+    assert office.result.issue.revision == 2
+
+
+def test_a_reader_who_missed_the_morning_gets_the_latest_revision_once(office, run, relay):
+    relay.refusals = {"jaisalmer@example.org": "451 Later"}
+    run("09:35")
+    relay.refusals = {"kota@example.org": "451 Later"}
+    office.drop("kota.csv", gauges("Kota", 80, 87, 94))
+    assert not run("10:30")["jaisalmer"]["Subject"].startswith("Revised")
+    relay.refusals = {}
+    assert set(run("11:00")) == {"kota"}
+
+
+def test_a_run_before_the_rain_day_begins_is_followed_by_the_usual_one(office, relay):
+    tomorrow = TODAY + DAY
+    for clock in ("06:00", "07:00"):
+        assert office.run(at(tomorrow, clock)).issue.revision == 1
+    assert office.run(at(tomorrow, "09:30"), when_due=True).issue.revision == 1
+    with open_warehouse(office.home) as db:
+        store_rain(db, TODAY, even_rain(0), name="late.grd")
+    for clock in ("10:00", "10:30"):
+        issue = office.run(at(tomorrow, clock), when_due=True).issue
+        assert (issue.revision, issue.delay_days) == (2, 1)
+    assert [len(relay.to(f"{name}@example.org")) for name in DAILY] == [2] * 3
+
+
+def test_a_bad_row_is_told_once_and_stops_nobody_else(office, run):
+    (office.home.root / "list.csv").write_text(RECIPIENTS + "Typo,typo@example.org,Kotta,,\n")
+    sent = run("09:35")
+    assert set(sent) == {*DAILY, "desk"}
+    assert "row 7 (Typo)" in text_of(sent["desk"])
+    assert run("10:00") == {}
+    assert "nothing to do" in office.call("run", status=3)
+    assert office.call("status", status=3).startswith(
+        "Health:    needs attention\nAttention: list.csv, row 7"
+    )
+
+
+def test_a_side_job_that_fails_stops_nothing_and_each_new_fault_is_told(run, monkeypatch):
+    def fail(desk, today):
+        raise RuntimeError(faults[-1])
+
+    monkeypatch.setitem(pipeline.SIDE_JOBS, "The trial", fail)
+    faults = ["no luck at 09:35"]
+    assert set(run("09:35")) == {*DAILY, "desk"}
+    faults.append("no luck at 10:00")
+    assert run("10:00") == {}
+    faults.append("something else")
+    assert "The trial failed" in text_of(run("10:30")["desk"])
+
+
+@pytest.fixture
+def other_command(office):
+    """Holds the job's lock until the event that it gives is set."""
+    held, done = threading.Event(), threading.Event()
+
+    def hold():
+        with job_lock(office.home):
+            held.set()
+            done.wait(60)
+
+    holder = threading.Thread(target=hold)
+    holder.start()
+    held.wait(60)
+    yield done
+    done.set()
+    holder.join()
+
+
+def test_a_due_run_waits_its_turn(run, other_command, monkeypatch):
+    monkeypatch.setattr(turns, "BRIEF_WAIT_SECONDS", 0)
+    monkeypatch.setattr(turns.log, "warning", lambda *_: other_command.set())
+    assert set(run("09:35", when_due=True)) == DAILY
+
+
+def test_the_operator_hears_of_a_turn_that_never_comes(run, relay, other_command, monkeypatch):
+    monkeypatch.setattr(turns, "BRIEF_WAIT_SECONDS", 0)
+    monkeypatch.setattr(turns, "TURN_WAIT_SECONDS", 0)
+    with pytest.raises(ForecasterError, match="already running"):
+        run("09:35", when_due=True)
+    assert "already running" in text_of(relay.to("desk@example.org")[0])

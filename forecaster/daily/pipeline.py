@@ -205,7 +205,8 @@ def _publish(
     db: Database, desk: Desk, issue: Issue | Callable[[], Issue], result: RunResult
 ) -> None:
     """An issue that is yet to be made is made while the PDF workers load."""
-    if isinstance(issue, Issue) and has_reports(desk.home, issue):
+    district_map = desk.config.report.map
+    if isinstance(issue, Issue) and has_reports(desk.home, issue, district_map=district_map):
         result.issue = issue
     else:
         with open_press() as press:

@@ -87,8 +87,8 @@ def _gravity(day: Headline) -> tuple[float, bool]:
 def _words(day: Headline) -> str:
     if day.is_climatological:
         return "climatology only"
-    if not day.intensity.from_mm:
-        return "dry"
+    if day.intensity.from_mm < RAINY_MM:
+        return "little or no rain"
     return f"{day.intensity.label} rain {'expected' if day.is_expected else 'possible'}"
 
 

@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formataddr
@@ -37,7 +38,9 @@ class Mailer:
         message["To"] = address
         if settings.reply_to:
             message["Reply-To"] = settings.reply_to
-        message["Subject"] = _one_line(subject)
+        # Its own folding would start a subject of some lengths on the next line, after a space.
+        folded = Header(_one_line(subject), header_name="Subject").encode(linesep="\r\n")
+        message.set_raw("Subject", folded)
         message["Date"] = self.clock()
         message["Message-ID"] = f"<{digest}@{settings.sender.rpartition('@')[2]}>"
         message["Auto-Submitted"] = "auto-generated"

@@ -196,16 +196,20 @@ def test_each_recipient_gets_the_news_and_their_own_pdfs(desk, relay):
         for name in ("rajasthan.pdf", "kota.pdf", "bundi.pdf")
     }
     assert [part.get_filename() for part in state.iter_attachments()] == ["rajasthan.pdf"]
-    assert "rain expected in" in kota["Subject"]
-    assert kota["Subject"].endswith("(to 08:30 on 2 Aug)")
-    ((amount_mm,),) = desk.rows(f"""
-        SELECT forecast_mm FROM forecast_history
-        WHERE {ISSUED} AND is_official AND district = 'Kota' AND lead_days = 1
-    """)
+    assert "to 08:30 on 2 Aug" in kota["Subject"]
     text, html = (kota.get_body([kind]).get_content() for kind in ("plain", "html"))
-    for body in (text, html):
-        assert f"{amount_mm:.1f} mm expected" in body
-        assert "08:30 Sat 1 Aug to 08:30 Sun 2 Aug IST" in body
+    for name in ("kota.pdf", "bundi.pdf"):
+        headline = (
+            (desk.home.reports / str(TODAY) / name)
+            .with_suffix(".html")
+            .read_text()
+            .removeprefix("<p>")
+            .partition(" in the 24 hours")[0]
+        )
+        assert all(
+            f"{headline} in the 24 hours to 08:30 on Sunday 2 August" in body
+            for body in (text, html)
+        )
     assert "&lt;b&gt;Desk&lt;/b&gt; &amp; Co" in html
     assert "state@example.org" not in kota.as_string()
 

@@ -74,6 +74,11 @@ def due_date(year: int) -> date:
     return date(year, DUE_MONTH, DUE_DAY)
 
 
+def is_due(season: Season) -> bool:
+    """The trigger applies: this is the monsoon, and it should have come by now."""
+    return season.period.is_monsoon and season.to_date >= due_date(season.to_date.year)
+
+
 def weeks_of(series: Series, season: Season) -> tuple[Week, ...]:
     """Counted from the season's first day, so the last may be short."""
     return tuple(
@@ -98,10 +103,8 @@ def first_trigger(season: Season, spi: float | None, weeks: Sequence[Week]) -> G
     """The manual's table comes to this: a dry spell, a large deficit or an SPI under -1.5."""
     if season.doubt == Doubt.TOO_FEW_READINGS:
         return Ground.TOO_FEW_READINGS
-    if not season.period.is_monsoon:
-        return Ground.NOT_MONSOON
-    if season.to_date < due_date(season.to_date.year):
-        return Ground.NOT_YET_DUE
+    if not is_due(season):
+        return Ground.NOT_YET_DUE if season.period.is_monsoon else Ground.NOT_MONSOON
     if season.departure and (
         season.departure.code in SEVERE_CLASSES or (spi is not None and spi < SEVERE_SPI)
     ):

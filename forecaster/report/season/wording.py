@@ -1,11 +1,10 @@
 """The season report's sentences."""
 
-from forecaster.geography.areas import STATE
 from forecaster.report import formats
 from forecaster.report.season import drought
 from forecaster.report.season.drought import Ground
 from forecaster.report.season.past import Standing
-from forecaster.report.season.summary import AreaSeason, SeasonReport
+from forecaster.report.season.summary import WHOLE_STATE, AreaSeason, SeasonReport
 from forecaster.report.summaries.season_so_far import Doubt, Season
 from forecaster.words import counted, listed
 
@@ -17,25 +16,32 @@ WORST_NAMED = 3
 
 
 def headline(report: SeasonReport) -> str:
-    return " ".join(filter(None, [state_sentence(report), trigger_sentence(report)]))
+    return " ".join(filter(None, [rain_sentence(report.state), trigger_sentence(report)]))
 
 
-def state_sentence(report: SeasonReport) -> str:
-    season, standing = report.state.season, report.state.standing
+def area_sentences(report: SeasonReport) -> dict[str, str]:
+    """By slug, for the mail of a reader who has asked for an area."""
+    on_map = set(report.atlas.on_map(report.district_map))
+    return {each.area.slug: _area_sentence(each) for each in report.areas if each.area in on_map}
+
+
+def rain_sentence(place: AreaSeason) -> str:
+    season, standing = place.season, place.standing
+    title = place.area.name if place.area == WHOLE_STATE else place.area.title
     name = season.period.name.lower()
     if season.doubt == Doubt.TOO_FEW_READINGS:
         missing = f"{season.total.missing_days} of its {counted(season.total.days, 'day')}"
-        return f"The {name} season cannot be judged for {STATE}: readings are missing on {missing}."
+        return f"The {name} season cannot be judged for {title}: readings are missing on {missing}."
     if season.percent is None:
         return (
-            f"{STATE} has had {formats.mm(season.total.rain_mm)} mm since {_since(season)}. The "
+            f"{title} has had {formats.mm(season.total.rain_mm)} mm since {_since(season)}. The "
             f"normal is only {formats.mm(season.normal_mm)} mm: too little to judge by."
         )
     against = _against_normal(season.percent)
     if season.is_over:
-        sentence = f"{STATE} ended the {name} season with {against}"
+        sentence = f"{title} ended the {name} season with {against}"
     else:
-        sentence = f"{STATE} has had {against} since {_since(season)}"
+        sentence = f"{title} has had {against} since {_since(season)}"
     if season.doubt:
         missing = counted(season.total.missing_days, "missing day")
         return f"{sentence} on the days with readings, but {missing} could explain that."
@@ -46,8 +52,8 @@ def state_sentence(report: SeasonReport) -> str:
 
 def trigger_sentence(report: SeasonReport) -> str:
     """Empty when the manual's trigger does not apply."""
-    season, districts = report.state.season, report.districts
-    if not season.period.is_monsoon or season.to_date < drought.due_date(season.to_date.year):
+    districts = report.districts
+    if not drought.is_due(report.state.season):
         return ""
     met = [each for each in districts if each.trigger]
     unknown = sum(each.trigger is None for each in districts)
@@ -67,13 +73,12 @@ def trigger_sentence(report: SeasonReport) -> str:
     return sentence + (f"; missing days leave {unknown} without a verdict." if unknown else ".")
 
 
-def worst_sentence(report: SeasonReport) -> str:
-    short = sorted(
-        (each for each in report.districts if each.season.is_deficient),
-        key=lambda each: each.season.percent or 0,
-    )
-    names = [f"{each.area.name} ({formats.departure(each.season.percent)})" for each in short]
-    return f"Furthest below normal: {listed(names[:WORST_NAMED])}." if short else ""
+def what_next(report: SeasonReport) -> str:
+    """What a reader asks after the headline: where it is worst, and how it will end."""
+    sentences = [_worst(report), _outlook(report.state)]
+    if rain := report.last_monsoon:
+        sentences.append(f"The last monsoon brought {_against_normal(rain.percent or 0)}.")
+    return " ".join(filter(None, sentences))
 
 
 def reason(place: AreaSeason) -> str:
@@ -116,6 +121,31 @@ def spi_class(spi: float) -> str:
     classes = ((2, "extremely"), (1.5, "severely" if spi < 0 else "very"), (1, "moderately"))
     degree = next((name for bound, name in classes if abs(spi) >= bound), None)
     return f"{degree} {'dry' if spi < 0 else 'wet'}" if degree else "near normal"
+
+
+def _area_sentence(place: AreaSeason) -> str:
+    if not drought.is_due(place.season) or place.ground == Ground.TOO_FEW_READINGS:
+        return rain_sentence(place)
+    verdict = {True: "is met", False: "is not met", None: "has no verdict"}[place.trigger]
+    return f"{rain_sentence(place)} The first drought trigger {verdict}. {reason(place)}"
+
+
+def _worst(report: SeasonReport) -> str:
+    """Outside the monsoon a district without rain is no news."""
+    short = sorted(
+        (each.season.percent or 0, each.area.name)
+        for each in report.districts
+        if each.season.is_deficient and drought.is_due(each.season)
+    )
+    names = [f"{name} ({formats.departure(percent)})" for percent, name in short[:WORST_NAMED]]
+    return f"Furthest below normal: {listed(names)}." if names else ""
+
+
+def _outlook(state: AreaSeason) -> str:
+    if state.deficit_chance is None:
+        return ""
+    deficit, normal = rough_chance(state.deficit_chance), rough_chance(1 - state.deficit_chance)
+    return f"The state’s chance of ending in deficit is {deficit}; at normal or above, {normal}."
 
 
 def _grounds_met(place: AreaSeason) -> list[str]:

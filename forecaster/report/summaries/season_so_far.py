@@ -39,7 +39,6 @@ class Doubt(Enum):
     TOO_FEW_READINGS = auto()
     SMALL_NORMAL = auto()
     GAPS_COULD_EXPLAIN_IT = auto()
-    BIASED_SOURCE = auto()
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,16 @@
-"""Commands that set a desk up, feed it and watch it."""
+"""Commands that set a desk up and watch it."""
 
 import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
-from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from forecaster.cli.terminal import complain, date_option, home_of, warn, with_progress
-from forecaster.errors import ExitStatus, ForecasterError, UsageError
-from forecaster.rain.days import ist_date, ist_now
+from forecaster.cli.terminal import home_of
+from forecaster.errors import ExitStatus, ForecasterError
+from forecaster.rain.days import ist_now
 from forecaster.words import counted
 
 if TYPE_CHECKING:
@@ -31,41 +30,6 @@ def init(context: typer.Context) -> None:
     home.inbox.mkdir(parents=True, exist_ok=True)
     home.config_file.write_bytes((files("forecaster.templates") / "forecaster.toml").read_bytes())
     print(f"Wrote {home.config_file}. Set up [mail] in it, then try `forecaster run`.")
-
-
-@commands.command()
-def fetch(
-    context: typer.Context,
-    first_date: Annotated[date | None, date_option("--from", "By default 300 days ago.")] = None,
-    last_date: Annotated[date | None, date_option("--to", "By default today.")] = None,
-) -> None:
-    """Pull readings from the live sources. It resumes where it stopped."""
-    from forecaster.config import load_config
-    from forecaster.intake.feeds import fetch_plan, fetching
-
-    home, now = home_of(context), ist_now()
-    sources = load_config(home.config_file).sources
-    last_date = min(last_date or date.max, ist_date(now))
-    first_date = first_date or last_date - fetch_plan.BACKFILL_SPAN
-    if first_date > last_date:
-        raise UsageError(f"--from {first_date} is after {last_date}, the last day to fetch.")
-    if not (sources.imd_grid.enabled or sources.imd_district.enabled):
-        raise ForecasterError(f"Both live sources are switched off in {home.config_file}.")
-    summary = fetching.fetch_range(
-        home, sources, first_date, last_date, now=now, progress=with_progress
-    )
-    for finding in summary.findings:
-        warn(finding)
-    for problem in summary.problems:
-        complain(problem)
-    print(
-        f"New or revised: {counted(summary.new_grid_days, 'grid day')} and "
-        f"{counted(summary.new_table_rows, 'row')} of the district table. "
-        f"Not published: {len(summary.unpublished)}. "
-        f"Days not asked for: {summary.days_left}."
-    )
-    if summary.problems or summary.days_left:
-        raise typer.Exit(ExitStatus.NEEDS_ATTENTION if summary.has_answer else ExitStatus.FAILED)
 
 
 @commands.command()
@@ -102,6 +66,8 @@ def _lines(found: "Status") -> Iterator[tuple[str, str]]:
     for each in found.sources:
         newest = f"to {each.newest_date}, {counted(each.age_days or 0, 'day')} old"
         yield "Readings", f"{each.source}: {newest if each.newest_date else 'none'}"
+    for model in found.guidance:
+        yield "Guidance", model.sentence
     run = found.last_run
     yield "Last run", f"{run.ended_at:%Y-%m-%d %H:%M} IST, {run.outcome}" if run else "none"
     for notice in found.earlier_notices:

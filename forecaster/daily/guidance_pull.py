@@ -1,18 +1,18 @@
 """Today's guidance, fetched while the readings are. With none to fetch, no array library loads."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from forecaster.daily.desk import Desk
 from forecaster.intake.guidance.health import guidance_health
-from forecaster.intake.guidance.plan import Wanted
+from forecaster.intake.guidance.plan import plan_today
 from forecaster.rain.days import ist_date
 from forecaster.rain.guidance import is_fresh, model_title
+from forecaster.store.connection import Database
 from forecaster.store.notices import post_notice
-from forecaster.store.warehouse import open_warehouse
 
 if TYPE_CHECKING:
     from forecaster.intake.guidance.fetching import Outcome
@@ -22,9 +22,10 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def pulling_guidance(
-    desk: Desk, plan: Sequence[Wanted], faults: list[str], *, now: datetime
+    db: Database, desk: Desk, faults: list[str], *, now: datetime, once_a_day: bool
 ) -> Iterator[None]:
     """Download during the block, and store at its end. Adds a fault for each model left stale."""
+    plan = plan_today(db, desk.config.sources, now=now, once_a_day=once_a_day)
     if not plan:
         yield
         return
@@ -35,13 +36,12 @@ def pulling_guidance(
     yield
     outcomes = fetch.finish()
     faults += filter(None, (_fault(outcome, today) for outcome in outcomes))
-    if runs := [outcome.run for outcome in outcomes if outcome.run]:
-        with open_warehouse(desk.home) as db:
-            for run in runs:
-                record_fetched_run(db, run, now=now)
-            health = guidance_health(db, desk.config.sources, today=today)
-        for upgrade in filter(None, (model.upgrade for model in health)):
-            post_notice(desk.home, str(upgrade), key=f"upgrade {upgrade.model} {upgrade.run_at}")
+    for run in filter(None, (outcome.run for outcome in outcomes)):
+        record_fetched_run(db, run, now=now)
+    for model in guidance_health(db, desk.config.sources, today=today):
+        if model.upgrade:
+            key = f"upgrade {model.model} {model.upgrade.run_at}"
+            post_notice(desk.home, str(model.upgrade), key=key)
 
 
 def _fault(outcome: "Outcome", today: date) -> str | None:

@@ -10,12 +10,14 @@ from forecaster.daily import upkeep
 from forecaster.daily.alerts import Trouble, alert_operator, post_quality_notices
 from forecaster.daily.desk import Desk
 from forecaster.daily.feed_health import awaits_readings, feed_notices
+from forecaster.daily.guidance_pull import pulling_guidance
 from forecaster.daily.past_days import past_issue
 from forecaster.daily.revising import is_early, revise_if_graver
 from forecaster.daily.turns import BRIEF_WAIT_SECONDS, in_turn, only_run
 from forecaster.daily.upgrading import make_ready
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.intake.feeds import fetch_plan
+from forecaster.intake.guidance.health import has_fresh_guidance
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.inbox import pull_inbox
 from forecaster.mail.delivery import undelivered
@@ -131,8 +133,13 @@ def _run_past_day(desk: Desk, issue_date: date, delay_days: int | None) -> RunRe
 
 
 def _fetch(db: Database, desk: Desk, options: RunOptions, now: datetime, result: RunResult) -> None:
-    if options.offline:
-        return
+    if not options.offline:
+        faults = result.passing_faults
+        with pulling_guidance(db, desk, faults, now=now, once_a_day=options.when_due):
+            faults += _fetch_readings(db, desk, options, now)
+
+
+def _fetch_readings(db: Database, desk: Desk, options: RunOptions, now: datetime) -> list[str]:
     today, sources = ist_date(now), desk.config.sources
     plan = fetch_plan.plan_daily(db, sources, today=today)
     if plan and options.when_due:
@@ -140,17 +147,19 @@ def _fetch(db: Database, desk: Desk, options: RunOptions, now: datetime, result:
         is_waiting = not find_issue(db, today) or awaits_readings(db, sources, today=today)
         answers = read_answers(desk.home)
         plan = fetch_plan.without_repeats(plan, answers, today=today, is_waiting=is_waiting)
-    if plan:
-        from forecaster.intake.feeds.fetching import fetch
+    if not plan:
+        return []
+    from forecaster.intake.feeds.fetching import fetch
 
-        result.passing_faults += fetch(
-            desk.home,
-            sources,
-            plan,
-            now=now,
-            progress=desk.progress,
-            budget_seconds=FETCH_BUDGET_SECONDS,
-        ).problems
+    summary = fetch(
+        desk.home,
+        sources,
+        plan,
+        now=now,
+        progress=desk.progress,
+        budget_seconds=FETCH_BUDGET_SECONDS,
+    )
+    return summary.problems
 
 
 def _take_inbox(db: Database, desk: Desk, now: datetime, result: RunResult) -> None:
@@ -198,7 +207,13 @@ def _forecast(
 
 def _is_waiting(db: Database, desk: Desk, options: RunOptions, now: datetime) -> bool:
     may_wait = options.when_due and now.astimezone(IST).time() < desk.config.schedule.deadline
-    return may_wait and awaits_readings(db, desk.config.sources, today=ist_date(now))
+    today = ist_date(now)
+    # Yesterday's readings add little to a forecast that has fresh guidance.
+    return (
+        may_wait
+        and awaits_readings(db, desk.config.sources, today=today)
+        and not has_fresh_guidance(db, today=today)
+    )
 
 
 def _publish(

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from forecaster.config import Config
 from forecaster.home import Home
+from forecaster.intake.guidance.health import ModelHealth, guidance_health
 from forecaster.mail.audience import todays_letters
 from forecaster.mail.delivery import undelivered
 from forecaster.mail.recipients import MailingList
@@ -54,6 +55,7 @@ class Status:
     earlier_notices: list[str]
     """Of today's earlier runs, and not repeated since."""
     sources: list[Freshness]
+    guidance: list[ModelHealth]
     recipients: int
     deliveries: list[Delivery]
 
@@ -62,6 +64,7 @@ class Status:
 class _Snapshot:
     issue: Issue | None = None
     newest: dict[Source, date] = field(default_factory=dict)
+    guidance: list[ModelHealth] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)
     attention: list[str] = field(default_factory=list)
 
@@ -92,6 +95,7 @@ def read_status(home: Home, config: Config, *, now: datetime) -> Status:
         run,
         [notice for notice in earlier if notice not in attention],
         _freshness(config, held.newest, today),
+        held.guidance,
         len(readers.recipients),
         held.deliveries,
     )
@@ -107,6 +111,7 @@ def _read_snapshot(home: Home, config: Config, readers: MailingList, today: date
     oldest_fresh = today - MAX_DELAY_DAYS * DAY
     with open_snapshot(home) as db:
         held = _Snapshot(find_issue(db, today), newest_by_source(db))
+        held.guidance = guidance_health(db, config.sources, today=today)
         if held.issue and held.issue.kind == Kind.ISSUED and config.mail:
             letters = todays_letters(db, home, config, readers, held.issue)
             held.deliveries = [letter.delivery for letter in letters]

@@ -36,7 +36,7 @@ class Section:
 
     def signed(self, first: int, last: int) -> int:
         """Its first bit is its sign."""
-        is_negative, size = divmod(self.at(first, last), 2 ** (8 * (last - first) + 7))
+        is_negative, size = divmod(self.at(first, last), 1 << (8 * (last - first) + 7))
         return -size if is_negative else size
 
 

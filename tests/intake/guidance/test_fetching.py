@@ -9,7 +9,6 @@ from forecaster.daily.desk import Desk
 from forecaster.daily.guidance_pull import pulling_guidance
 from forecaster.intake.feeds.http import Client
 from forecaster.intake.guidance import fetching, mirrors
-from forecaster.intake.guidance.plan import plan_today
 from forecaster.intake.guidance.products import PRODUCTS, Extent, Step
 from forecaster.rain.days import DAY
 from forecaster.store.notices import untold_notices
@@ -36,10 +35,11 @@ def office(home, mirror):
 
 def pull(office, now=NOW, *, once_a_day=False):
     """Returns the faults."""
-    faults = []
-    with open_warehouse(office.home) as db:
-        plan = plan_today(db, office.config.sources, now=now, once_a_day=once_a_day)
-    with pulling_guidance(Desk(office.home, office.config, lambda: now), plan, faults, now=now):
+    desk, faults = Desk(office.home, office.config, lambda: now), []
+    with (
+        open_warehouse(office.home) as db,
+        pulling_guidance(db, desk, faults, now=now, once_a_day=once_a_day),
+    ):
         pass
     return faults
 

@@ -13,7 +13,7 @@ demo: install
 install: system .venv/.installed
 
 test: system .venv/.installed-dev
-	@scripts/need-packages poppler-utils
+	@scripts/need-packages poppler-utils chromium chromium-driver
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.installed-dev

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forecaster.config import Config
-from forecaster.geography.areas import DISTRICTS_33
 from forecaster.home import Home
 from forecaster.rain.issues import Issue
 from forecaster.report.documents import folders
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
     from forecaster.report.summaries.day import DayReport
 
 
-def has_reports(home: Home, issue: Issue, *, district_map: str = DISTRICTS_33) -> bool:
+def has_reports(home: Home, issue: Issue, *, district_map: str) -> bool:
     return folders.is_complete(home.reports, issue, district_map)
 
 

@@ -47,6 +47,7 @@ FILTERS = (
     wording.class_name,
     wording.headline_title,
     wording.headline_chance,
+    wording.initial_and_chance,
     wording.day_chance,
     wording.outcome,
     wording.details,

@@ -49,9 +49,11 @@ def season_chart(season: Season) -> Figure:
     period = season.period
     figure = Figure("The season's running total against normal and last year", 400, 177)
     dates = date_range(period.first_date, period.last_date)
+    # The curve is the one that the departure compares with.
+    scale = 1 + season.bias_percent / 100 if season.is_bias_allowed else 1
     curves = {
         "last-year": season.running_last_year_mm,
-        "normal": season.running_normal_mm,
+        "normal": tuple(mm and scale * mm for mm in season.running_normal_mm),
         "main": season.running_mm,
     }
     levels = round_levels(max(_peak(*curves.values()), 10))

@@ -83,7 +83,7 @@ class DayMaps:
 
 def _headline(place: AreaReport) -> Fill:
     today = place.today
-    value = wording.headline_chance(today)
+    value = wording.initial_and_chance(today)
     return Fill(headline_shade(today), value, f"{place.area.slug}.html", wording.outcome(today))
 
 

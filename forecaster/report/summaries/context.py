@@ -44,10 +44,9 @@ def _is_wettest_of_year(readings: Readings, area: Area, reading: Reading) -> boo
 def _line(reading: Reading, as_wet_date: date | None, first_date: date, days_read: int) -> str:
     if days_read < MIN_SHARE_READ * YEAR_DAYS:
         return ""
-    opening = (
-        f"With {formats.rough_mm(reading.rain_mm)} mm, {formats.short_date(reading.rain_date)} "
-        "was the wettest day"
-    )
+    # Heavy rain has a sentence of its own, which gives the amount.
+    amount = "" if reading.is_recent_downpour else f", with {formats.rough_mm(reading.rain_mm)} mm,"
+    opening = f"{formats.short_date(reading.rain_date)}{amount} was the wettest day"
     if days_read >= MIN_SHARE_READ * (reading.rain_date - (as_wet_date or first_date)).days:
         if as_wet_date:
             return f"{opening} since {as_wet_date:%B %Y}."

@@ -238,7 +238,7 @@ class DayReport:
         """The record's line on the district that had most heavy rain, or nothing."""
         wettest = max(self.districts, key=lambda each: each.downpour_mm or 0)
         return (
-            f"{wettest.area.title}: {wettest.context}"
+            f"In {wettest.area.title}, {wettest.context}"
             if wettest.downpour and wettest.context
             else ""
         )

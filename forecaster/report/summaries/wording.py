@@ -56,6 +56,14 @@ def outcome(forecast: Forecast) -> str:
     return headline_title(forecast) + _bracketed_chance(forecast)
 
 
+def initial_and_chance(forecast: Forecast) -> str:
+    """For a map or a narrow cell: "H 12%". Empty if the day is dry or has no real forecast."""
+    if forecast.is_dry or forecast.is_climatological:
+        return ""
+    initial = intensity_of(min(forecast.headline_class.from_mm, HEAVY_MM)).label[0].upper()
+    return f"{initial} {headline_chance(forecast).removeprefix('about ')}".strip()
+
+
 def span(forecast: Forecast) -> str:
     """The range in mm, with no unit."""
     return "–".join(dict.fromkeys(map(formats.rough_mm, forecast.range_mm or [None])))
@@ -88,7 +96,7 @@ def risk_summary(place: AreaNews) -> str:
 def area_sentences(place: AreaNews) -> list[str]:
     """The headline, then whatever else an officer must not miss."""
     name, today, first = place.area.title, place.today, place.leading_day
-    sentences = [_day_sentence(first, name)]
+    sentences = [_day_sentence(first, name, place.area.kind)]
     if first != today:
         sentences.append(f"Before that, {_short_until(today)}: {outcome(today)}.")
     if later := [each for each in place.later_risks if each != first]:
@@ -159,7 +167,7 @@ def short_text(place: AreaNews) -> str:
     return " ".join(filter(None, parts))
 
 
-def _day_sentence(forecast: Forecast, name: str) -> str:
+def _day_sentence(forecast: Forecast, name: str, noun: str = "area") -> str:
     if forecast.is_climatological:
         return (
             f"With no recent readings there is no real forecast for {name} {_until(forecast)}: "
@@ -167,23 +175,25 @@ def _day_sentence(forecast: Forecast, name: str) -> str:
         )
     chances = []
     in_places = forecast.may_be_heavy_in_places
+    is_heavy = forecast.headline_class.from_mm >= HEAVY_MM
     if chance := headline_chance(forecast):
-        chances.append(f"{_a(chance)} chance{_of_what(forecast, in_places)}")
+        everywhere = f" {noun}-wide" if in_places and is_heavy else ""
+        chances.append(f"{_a(chance)} chance{_of_what(forecast)}{everywhere}")
     elif forecast.may_shower:
         chances.append(f"{_a(day_chance(forecast, forecast.p_rainy))} chance of a rainy day")
     if in_places:
-        chances.append(f"{_a(day_chance(forecast, forecast.p_local_heavy))} chance")
-        is_heavy = forecast.headline_class.from_mm == HEAVY_MM
-        chances[-1] += " in places" if is_heavy else " of heavy rain in places"
+        of_what = "" if is_heavy else " of heavy rain"
+        chances.append(
+            f"{_a(day_chance(forecast, forecast.p_local_heavy))} chance{of_what} in places"
+        )
     figures = f": {', and '.join(chances)}" if chances else ""
     what = _subject_noun(forecast).capitalize()
     return f"{what} is {likelihood(forecast)} in {name} {_until(forecast)}{figures}."
 
 
-def _of_what(forecast: Forecast, is_contrasted: bool) -> str:
-    if forecast.headline_class.from_mm > HEAVY_MM:
-        return " of heavy rain or more"
-    return " area-wide" if is_contrasted and forecast.headline_class.from_mm == HEAVY_MM else ""
+def _of_what(forecast: Forecast) -> str:
+    """No chance is forecast of the classes above heavy."""
+    return " of heavy rain or more" if forecast.headline_class.from_mm > HEAVY_MM else ""
 
 
 def _subject_noun(forecast: Forecast) -> str:
@@ -217,7 +227,7 @@ def _named(area: Area, forecast: Forecast, *, is_first: bool) -> str:
 def _bracketed_chance(forecast: Forecast, noun: str = "") -> str:
     if not (chance := headline_chance(forecast)):
         return ""
-    return f" ({chance}{noun}{_of_what(forecast, False)})"
+    return f" ({chance}{noun}{_of_what(forecast)})"
 
 
 def _until(forecast: Forecast) -> str:

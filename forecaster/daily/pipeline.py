@@ -221,9 +221,7 @@ def _publish(
 ) -> None:
     """An issue that is yet to be made is made while the PDF workers load."""
     district_map = desk.config.report.map
-    if isinstance(issue, Issue) and has_reports(
-        desk.home, issue, district_map=desk.config.report.map
-    ):
+    if isinstance(issue, Issue) and has_reports(desk.home, issue, district_map=district_map):
         result.issue = issue
     else:
         with open_press() as press:

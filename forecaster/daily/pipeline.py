@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
-from forecaster.daily import upkeep
+from forecaster.daily import upkeep, weekly
 from forecaster.daily.alerts import Trouble, alert_operator, post_quality_notices
 from forecaster.daily.desk import Desk
 from forecaster.daily.feed_health import awaits_readings, feed_notices
@@ -31,6 +31,7 @@ from forecaster.store.connection import Database
 from forecaster.store.issues import find_issue
 from forecaster.store.ledger import Delivery, Outcome, Run, read_answers, record_run
 from forecaster.store.notices import untold_notices
+from forecaster.store.outlooks import has_heavy_rain
 from forecaster.store.warehouse import job_lock, open_warehouse
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ FETCH_BUDGET_SECONDS = 290
 
 # By name. Each takes the desk and today's date, and returns what needs the operator's attention.
 SIDE_JOBS: dict[str, Callable[[Desk, date], Sequence[str]]] = {
+    "The season report": weekly.report_season,
     "Deleting old reports": upkeep.delete_old_reports,
     "The backup": upkeep.back_up,
     "The check of free space": upkeep.warn_of_full_disk,
@@ -208,11 +210,13 @@ def _forecast(
 def _is_waiting(db: Database, desk: Desk, options: RunOptions, now: datetime) -> bool:
     may_wait = options.when_due and now.astimezone(IST).time() < desk.config.schedule.deadline
     today = ist_date(now)
-    # Yesterday's readings add little to a forecast that has fresh guidance.
+    # Yesterday's readings add little to a forecast that has fresh guidance, and news of heavy rain
+    # cannot wait for them.
     return (
         may_wait
         and awaits_readings(db, desk.config.sources, today=today)
         and not has_fresh_guidance(db, today=today)
+        and not has_heavy_rain(db, today)
     )
 
 

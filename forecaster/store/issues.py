@@ -7,7 +7,7 @@ from typing import Any
 from forecaster.errors import ForecasterError
 from forecaster.rain.days import IST
 from forecaster.rain.issues import Cause, Issue, Kind
-from forecaster.store.connection import Database, timestamp
+from forecaster.store.connection import Database, scalar, timestamp
 
 
 def add_issue(db: Database, issue: Issue) -> None:
@@ -62,6 +62,11 @@ def read_revisions(db: Database, issue_date: date) -> list[Issue]:
     """All that was issued on a day, the first revision first."""
     query = "FROM internal.issues WHERE issue_date = ? AND kind = 'issued' ORDER BY revision"
     return list(map(_as_issue, db.execute(query, [issue_date]).fetchall()))
+
+
+def has_issued_by(db: Database, last_date: date) -> bool:
+    query = "SELECT 1 FROM internal.issues WHERE kind = 'issued' AND issue_date <= ? LIMIT 1"
+    return bool(scalar(db, query, [last_date]))
 
 
 def _as_issue(row: tuple[Any, ...]) -> Issue:

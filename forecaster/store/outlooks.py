@@ -10,7 +10,7 @@ from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, Area
 from forecaster.rain.classes import HEAVY_MM, INTENSITY_BY_LABEL, ROUNDING_MM, Intensity
 from forecaster.rain.days import DAY
 from forecaster.rain.issues import Issue
-from forecaster.store.batches import STANDING
+from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database, scalar
 
 
@@ -60,7 +60,7 @@ def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
         days[Area(area_set, name)].append(
             Headline(target_date, intensity, is_expected, is_climatological)
         )
-    for area_set, name, *reading in _heavy_readings(db, issue):
+    for area_set, name, *reading in _heavy_readings(db, issue.issue_date, issue.batch_id):
         fallen[Area(area_set, name)].append(HeavyRain(*reading))
     return {area: Outlook(days[area], fallen[area]) for area in days}
 
@@ -71,7 +71,12 @@ def newest_input_batch(db: Database) -> int:
     return int(scalar(db, query, [["forecasts", "areas", "upgrade"]]) or 0)
 
 
-def _heavy_readings(db: Database, issue: Issue) -> list[tuple[Any, ...]]:
+def has_heavy_rain(db: Database, today: date) -> bool:
+    """Anywhere, in a believed reading of today or yesterday."""
+    return bool(_heavy_readings(db, today, LATEST))
+
+
+def _heavy_readings(db: Database, issue_date: date, as_of: int) -> list[tuple[Any, ...]]:
     span = "rain_date BETWEEN $first_date AND $last_date"
     return db.execute(
         f"""
@@ -97,9 +102,9 @@ def _heavy_readings(db: Database, issue: Issue) -> list[tuple[Any, ...]]:
         ORDER BY ALL
         """,
         {
-            "first_date": issue.issue_date - DAY,
-            "last_date": issue.issue_date,
-            "as_of": issue.batch_id,
+            "first_date": issue_date - DAY,
+            "last_date": issue_date,
+            "as_of": as_of,
             "heavy_mm": HEAVY_MM - ROUNDING_MM,
         },
     ).fetchall()

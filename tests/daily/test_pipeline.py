@@ -264,10 +264,20 @@ class TestWhenDue:
         (notice,) = office.run(at(clock="12:30"), when_due=True).notices
         assert "grid lacks yesterday" in notice
 
-    def test_at_the_deadline_it_issues_with_what_it_has_and_says_so_once(self, office, relay):
+    def test_at_the_deadline_it_issues_with_what_it_has_and_says_so_once(self, office, imd, relay):
         for clock in ("12:30", "13:30"):
             assert office.run(at(clock=clock), when_due=True).issue.delay_days == 2
         (alert,) = relay.to("desk@example.org")
         assert "2 days old" in alert.get_content()
         (message,) = relay.to("kota@example.org")
         assert "2 days old" in message.get_body(["plain"]).get_content()
+
+        imd.requests.clear()
+        office.run(at(clock="14:00"), when_due=True)
+        assert imd.requests == [YESTERDAY]
+
+    def test_heavy_rain_ends_the_wait(self, office):
+        assert office.run(when_due=True).issue is None
+        rows = "".join(f"Gauge {mm},Kota,{TODAY},{mm}\n" for mm in (80, 87, 94))
+        office.drop("gauges.csv", f"station,district,date,rain_mm\n{rows}")
+        assert office.run(at(clock="10:30"), when_due=True).issue.revision == 1

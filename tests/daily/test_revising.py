@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from forecaster.daily import pipeline, turns
+from forecaster.daily import pipeline, turns, weekly
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.rain.days import DAY
@@ -195,3 +195,18 @@ def test_the_operator_hears_of_a_turn_that_never_comes(run, relay, other_command
     with pytest.raises(ForecasterError, match="already running"):
         run("09:35", when_due=True)
     assert "already running" in text_of(relay.to("desk@example.org")[0])
+
+
+def test_the_season_report_goes_once_a_week_even_if_thursday_is_missed(office, relay):
+    desk = pipeline.Desk(office.home, office.config, lambda: at(today))
+    for days in (0, 4, 6, 7, 11):
+        today = TODAY + days * DAY
+        assert weekly.report_season(desk, today) == []
+    (message,) = relay.received
+    assert message["To"] == "weekly@example.org"
+    assert message["Subject"].startswith("Season report of 7 Aug")
+    assert text_of(message).startswith("Kota")
+    assert [part.get_filename() for part in message.iter_attachments()] == [
+        "season-2026-08-07.pdf",
+        "season-2026-08-07.csv",
+    ]

@@ -1,4 +1,4 @@
-"""Simulated readings for a demonstration, dropped in the inbox as real ones would be."""
+"""Simulated readings and guidance for a demonstration, dropped in the inbox as real ones are."""
 
 import shutil
 from datetime import date
@@ -6,6 +6,7 @@ from datetime import date
 from forecaster.config import sources_off
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
+from forecaster.intake.guidance.simulator import write_simulated_guidance
 from forecaster.intake.simulator import simulate, write_netcdf
 from forecaster.rain.days import DAY
 
@@ -13,6 +14,8 @@ MARKER = "SIMULATED.txt"
 SEED = 0
 # A day in the thick of the simulated monsoon, with a low on its way into the state.
 MONSOON_DAY = (7, 28)
+# Enough for the longest window of the accuracy section, at every lead.
+GUIDED_SPAN = 95 * DAY
 
 
 def demo_date(today: date) -> date:
@@ -32,6 +35,7 @@ def prepare_demo(home: Home, issue_date: date) -> None:
         "All rain here is simulated. `forecaster demo` replaces this folder.\n"
     )
     home.config_file.write_text(sources_off())
+    write_simulated_guidance(home.inbox, issue_date - GUIDED_SPAN, issue_date, seed=SEED)
     first_date = date(issue_date.year - 1, 1, 1)
     rain_mm = simulate(first_date, issue_date - DAY, seed=SEED)
     write_netcdf(home.inbox / "simulated.nc", first_date, rain_mm)

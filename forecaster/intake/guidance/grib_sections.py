@@ -55,14 +55,15 @@ def unpack(message: bytes, sections: Mapping[int, Section], shape: tuple[int, in
     """NaN where the bitmap says that there is no value."""
     packing = sections[5]
     template, bits = packing.at(10, 11), packing.at(20)
-    is_grouped = template == SPATIAL_DIFFERENCES
-    hides_missing = is_grouped and packing.at(23) != 0
+    groups = packing.at(32, 35) if template == SPATIAL_DIFFERENCES else 0
+    hides_missing = groups and packing.at(23)
     if bits not in TRUSTED_BITS.get(template, ()) or hides_missing:
         raise ForecasterError(f"its packing (5.{template}) cannot be read; {REPACK_ADVICE}")
     try:
-        if packing.at(6, 9) > shape[0] * shape[1]:
+        # The decoder would reserve memory for as many as a damaged message claims.
+        if max(packing.at(6, 9), groups) > shape[0] * shape[1]:
             raise ValueError("more values than points")
-        if bits == 0 and not (is_grouped and packing.at(32, 35)):
+        if bits == 0 and not groups:
             return _even_field(packing, sections[6], shape)
         return np.asarray(parse_grib_array(message, 0), np.float32).reshape(shape)
     except (KeyboardInterrupt, SystemExit):

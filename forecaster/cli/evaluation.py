@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.cli.terminal import date_option, home_of, print_table, warn
-from forecaster.model.versions import Level
-from forecaster.rain.days import MAX_DELAY_DAYS, USUAL_DELAY_DAYS, ist_now
+from forecaster.model.versions import GUIDED, Level
+from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS, ist_now
 
 if TYPE_CHECKING:
     from forecaster.verification.scorecard import AmountScores, Evaluation, Scorecard
@@ -49,6 +49,11 @@ def backtest(
     with open_warehouse(home) as db:
         evaluation = run_backtest(db, home, config, request, now=ist_now())
     _print_scores(evaluation)
+    if any(name.startswith(GUIDED) for name in models or []) and not evaluation.guided:
+        warn(
+            f"There is no guidance for these days, so {GUIDED} was not scored: it would equal the "
+            "rain-only model. Add runs with `forecaster fetch --guidance` or `forecaster import`."
+        )
     name = f"{first_date}_{last_date}_{level}_delay-{delay}{'_state-only' * state_only}"
     path = write_evaluation(evaluation, home.reports / "backtests" / name, home.templates)
     print(f"\nEvaluation: {path}")
@@ -68,6 +73,7 @@ def _print_scores(evaluation: "Evaluation") -> None:
     ):
         labels = [(card.hindcasts.model, card.hindcasts.lead_days) for card in cards]
         _print_amounts(title, ("model", "lead"), labels, scores)
+    _print_same_days(evaluation)
     for area_set, others in evaluation.other_sets.items():
         own = [card for card in others if card.hindcasts.model == cards[0].hindcasts.model]
         labels = [(card.hindcasts.model, card.hindcasts.lead_days) for card in own]
@@ -107,6 +113,21 @@ def _print_amounts(
         missing="-",
         decimals=3,
     )
+
+
+def _print_same_days(evaluation: "Evaluation") -> None:
+    from forecaster.verification.scorecard import comparisons
+
+    for days, rows in comparisons(evaluation.scorecards).items():
+        print(f"\nSkill on the {days}, the same for every model")
+        cases = [each.errors.n for each in next(iter(rows.values()))]
+        print_table(
+            ["model", *(f"lead {lead}" for lead in LEAD_DAYS)],
+            [[model, *(each.skill for each in by_lead)] for model, by_lead in rows.items()],
+            missing="-",
+            decimals=3,
+        )
+        print(f"n: {', '.join(map(str, cases))}")
 
 
 def _print_events(cards: Sequence["Scorecard"]) -> None:

@@ -1,19 +1,30 @@
-"""The commands that train a model and choose among its versions."""
+"""The commands that train or calibrate a model, and choose among its versions."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from forecaster.cli.terminal import home_of, print_table, warn
-from forecaster.model.versions import Level
+from forecaster.home import Home
+from forecaster.model.versions import (
+    GUIDED,
+    SHIPPED_FOLDER,
+    Level,
+    card_paths,
+    design_of,
+    mark_calibration,
+    version_in_use,
+)
 from forecaster.rain.days import ist_date, ist_now
 
 if TYPE_CHECKING:
+    from forecaster.verification.calibration import Calibration
     from forecaster.verification.retraining import Progress, Retrained
 
 commands = typer.Typer()
@@ -44,25 +55,39 @@ def train(
     _print_outcome(retrained)
 
 
+@commands.command()
+def calibrate(context: typer.Context) -> None:
+    """Refit the guidance weights on the stored history, and adopt them if they are better."""
+    from forecaster.config import load_config
+    from forecaster.verification import calibration
+
+    home = home_of(context)
+    official = load_config(home.config_file).model.official
+    outcome = calibration.calibrate(home, official)
+    mark_calibration(home.models, ist_date(ist_now()))
+    _print_calibration(outcome)
+    if outcome.is_adopted:
+        _warn_if_pinned(home, official, outcome.card.version)
+
+
 @versions.callback(invoke_without_command=True)
 def models(context: typer.Context, level: LevelOption = Level.DISTRICT) -> None:
     """List the trained versions, or switch between them."""
     if context.invoked_subcommand:
         return
-    from forecaster.model.cards import read_card
-    from forecaster.model.versions import SHIPPED_FOLDER, card_paths, version_in_use
-    from forecaster.model.years import spans
-
-    folder, rows = home_of(context).models, []
-    for version, path in sorted(card_paths(folder, level=level).items()):
-        card = read_card(path)
-        is_in_use = version == version_in_use(card.design, folder, level=level)
-        origin = "shipped" if path.parent == SHIPPED_FOLDER else "retrained"
-        years = spans(card.seen_years), spans(card.test_years)
-        skill = {score.delay_days: score.skill for score in card.scores}
-        rows.append([version, "yes" * is_in_use, origin, *years, skill.get(1), skill.get(0)])
-    headings = ["version", "in use", "origin", "learnt from", "tested on", "skill", "at delay 0"]
-    print_table(headings, rows, missing="-", decimals=3)
+    folder = home_of(context).models
+    paths = [path for _, path in sorted(card_paths(folder, level=level).items())]
+    networks = [_network_row(path, folder, level) for path in paths if not _is_guided(path)]
+    headings = ["version", "in use", "origin", "learnt from"]
+    print_table([*headings, "tested on", "skill", "at delay 0"], networks, missing="-", decimals=3)
+    if guided := [_guided_row(path, folder) for path in paths if _is_guided(path)]:
+        print()
+        print_table(
+            [*headings, "weather models", "held-out RMSE", "before"],
+            guided,
+            missing="-",
+            decimals=3,
+        )
 
 
 @versions.command()
@@ -75,18 +100,83 @@ def use(
 ) -> None:
     """Forecast with this version from the next run on. Earlier forecasts keep their own."""
     from forecaster.config import load_config
-    from forecaster.model.catalogue import NETWORKS, choose_version
+    from forecaster.model.catalogue import choose_version
 
     home = home_of(context)
     official = load_config(home.config_file).model.official
     card = choose_version(name, home.models, level=level)
     print(f"{card.design} is now {card.version}.")
-    is_pinned = official not in NETWORKS and official.rpartition("-")[0] == card.design
-    if level is Level.DISTRICT and is_pinned and official != card.version:
+    if card.design == GUIDED:
+        mark_calibration(home.models, ist_date(ist_now()))
+    if level is Level.DISTRICT:
+        _warn_if_pinned(home, official, card.version)
+
+
+def _is_guided(card_path: Path) -> bool:
+    return design_of(card_path.stem) == GUIDED
+
+
+def _network_row(path: Path, folder: Path, level: Level) -> list[object]:
+    from forecaster.model.cards import read_card
+    from forecaster.model.years import spans
+
+    card = read_card(path)
+    skill = {score.delay_days: score.skill for score in card.scores}
+    years = spans(card.seen_years), spans(card.test_years)
+    return [*_standing(path, folder, level, "retrained"), *years, skill.get(1), skill.get(0)]
+
+
+def _guided_row(path: Path, folder: Path) -> list[object]:
+    from forecaster.model.cards import read_guided_card
+
+    card = read_guided_card(path)
+    own = [span for span in card.fitted if span.in_state]
+    learnt = ", ".join(f"{span.first_date} to {span.last_date}" for span in own)
+    return [
+        *_standing(path, folder, Level.DISTRICT, "calibrated"),
+        learnt or "outside the state",
+        ", ".join(card.weights.models),
+        *([score.rmse_mm for score in card.held_out] or [None, None]),
+    ]
+
+
+def _standing(path: Path, folder: Path, level: Level, made_here: str) -> list[str]:
+    """A version's name, whether it is in use, and its origin."""
+    is_in_use = path.stem == version_in_use(design_of(path.stem), folder, level=level)
+    return [path.stem, "yes" * is_in_use, "shipped" if path.parent == SHIPPED_FOLDER else made_here]
+
+
+def _warn_if_pinned(home: Home, official: str, version: str) -> None:
+    if design_of(official) == design_of(version) and official not in (version, design_of(version)):
         warn(
             f"{home.config_file} holds the daily run to {official}. "
-            f'Set official = "{card.design}" under [model] for this choice to take effect.'
+            f'Set official = "{design_of(version)}" under [model] for this choice to take effect.'
         )
+
+
+def _print_calibration(calibration: "Calibration") -> None:
+    card = calibration.card
+    new, old = card.held_out
+    span = card.fitted[-1]
+    print(
+        f"Refitted on {card.cases:,} cases from {span.first_date} to {span.last_date}.\n\n"
+        f"On the {new.weeks} weeks left out of the fit, all places and leads together"
+    )
+    print_table(
+        ["version", "", "n", "RMSE", "loss", "weeks won"],
+        [
+            [new.version, "new", new.cases, new.rmse_mm, new.loss, calibration.better_weeks],
+            [old.version, "in use", old.cases, old.rmse_mm, old.loss, None],
+        ],
+        missing="-",
+        decimals=3,
+    )
+    if calibration.is_adopted:
+        print(
+            f"\n{GUIDED} is now {new.version}. To go back: `forecaster models use {old.version}`."
+        )
+    else:
+        print(f"\nThe new weights are not clearly better, so {old.version} stays in use.")
 
 
 @contextmanager

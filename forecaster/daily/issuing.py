@@ -11,6 +11,7 @@ from forecaster.daily.delays import usual_delay_days
 from forecaster.errors import ForecasterError
 from forecaster.geography.areas import DISTRICTS_33
 from forecaster.home import Home
+from forecaster.model.arrival import run_span
 from forecaster.model.catalogue import Model, daily_models
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
 from forecaster.rain.days import (
@@ -27,6 +28,7 @@ from forecaster.store.batches import add_batch
 from forecaster.store.connection import Database, transaction
 from forecaster.store.forecasts import add_issued, covered_issue_dates, put_hindcasts
 from forecaster.store.freshness import reading_span
+from forecaster.store.guidance import read_runs
 from forecaster.store.history import read_history
 from forecaster.store.issues import add_issue, find_issue
 from forecaster.words import listed
@@ -56,12 +58,14 @@ def issue_forecast(
     earlier = find_issue(db, issue_date)
     first_date = issue_date - ACCURACY_SPAN - (HISTORY_DAYS + MAX_DELAY_DAYS) * DAY
     history = read_history(db, read_atlas(db), first_date, issue_date)
+    first_run_at, last_run_at = run_span(issue_date, issue_date)
     made = forecast(
         models,
         history,
         [issue_date],
         delay_days=min(delay_days, MAX_DELAY_DAYS),
         is_live=kind == Kind.ISSUED,
+        runs=read_runs(db, first_run_at, now if kind == Kind.ISSUED else last_run_at),
     )
     ages = _ages_in_days(made)
     usual_days = hindcast_delay_days
@@ -79,7 +83,7 @@ def issue_forecast(
             model_version=models[0].version,
             delay_days=delay_days,
             usual_delay_days=usual_days,
-            notices=(*notices, *_lateness(ages, delay_days)),
+            notices=(*notices, *_lateness(ages, delay_days, is_guided=_is_guided(made, models[0]))),
             cause=cause,
         )
         add_issue(db, issue)
@@ -89,7 +93,8 @@ def issue_forecast(
         else:
             _store_hindcasts(db, made, issue, delay_days)
         if unscored := _days_without_forecast(db, history, models, issue):
-            filling = forecast(models, history, unscored, delay_days=usual_days)
+            runs = read_runs(db, *run_span(unscored[0], unscored[-1]))
+            filling = forecast(models, history, unscored, delay_days=usual_days, runs=runs)
             _store_hindcasts(db, filling, issue, usual_days)
     return issue
 
@@ -112,19 +117,27 @@ def _ages_in_days(made: pd.DataFrame) -> dict[str, float]:
     return dict(zip(made["area"], ages, strict=True))
 
 
-def _lateness(ages: Mapping[str, float], delay_days: int) -> list[str]:
+def _is_guided(made: pd.DataFrame, official: Model) -> bool:
+    return bool(made["guidance_run_at"][made["model"] == official.name].notna().any())
+
+
+def _lateness(ages: Mapping[str, float], delay_days: int, *, is_guided: bool) -> list[str]:
+    without_readings = "rests on the weather models alone" if is_guided else "is climatology"
     if delay_days > MAX_DELAY_DAYS:
-        return [f"The newest readings are {delay_days} days old, so the forecast is climatology."]
+        return [
+            f"The newest readings are {delay_days} days old, so the forecast {without_readings}."
+        ]
     notices = []
     for age in range(USUAL_DELAY_DAYS + 1, MAX_DELAY_DAYS + 1):
         if late := [name for name in ages if ages[name] == age]:
             where = "" if len(late) == len(ages) else f" for {listed(late)}"
-            notices.append(
-                f"The newest readings are {age} days old{where}: the forecast is weaker."
-            )
+            effect = "" if is_guided else ": the forecast is weaker"
+            notices.append(f"The newest readings are {age} days old{where}{effect}.")
     # A district that this desk never reads is no news.
     if stale := [name for name in ages if MAX_DELAY_DAYS < ages[name] < np.inf]:
-        notices.append(f"With no recent readings, the forecast is climatology for {listed(stale)}.")
+        notices.append(
+            f"With no recent readings, the forecast {without_readings} for {listed(stale)}."
+        )
     return notices
 
 
@@ -135,7 +148,13 @@ def _days_without_forecast(
     first_date, last_date = issue.issue_date - ACCURACY_SPAN, issue.issue_date - DAY
     versions = [model.version for model in models]
     covered = covered_issue_dates(
-        db, first_date, last_date, issue, versions=versions, history_days=HISTORY_DAYS
+        db,
+        first_date,
+        last_date,
+        issue,
+        versions=versions,
+        history_days=HISTORY_DAYS,
+        run_span=run_span(first_date, first_date),
     )
     read = set(history.dates[np.isfinite(history.rain_mm).any(axis=1)].tolist())
     delays = range(issue.usual_delay_days, MAX_DELAY_DAYS + 1)

@@ -9,6 +9,8 @@ At 09:30 IST on issue date D, a desk holds at best:
 The delay is the age of the newest reading, so only at delay 0 is a day known in part.
 """
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
@@ -18,12 +20,14 @@ from numpy.typing import NDArray
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import Rain
 from forecaster.rain.days import DAY
+from forecaster.rain.guidance import GuidanceRun
 from forecaster.rain.history import History
 
 Index = NDArray[np.intp]
 
 NO_READING = -1
 LAST_RUN_TIME = time(18, tzinfo=UTC)
+MAX_RUN_AGE_DAYS = 2
 
 
 @dataclass(frozen=True)
@@ -83,3 +87,20 @@ def morning_of(history: History) -> Morning:
 def last_run_start(issue_date: date) -> datetime:
     """A weather model's run that started after this was not yet published at 09:30 IST."""
     return datetime.combine(issue_date - DAY, LAST_RUN_TIME)
+
+
+def run_span(first_issue_date: date, last_issue_date: date) -> tuple[datetime, datetime]:
+    """The first and last start of a run that hindcasts of these dates may use."""
+    oldest = datetime.combine(first_issue_date - MAX_RUN_AGE_DAYS * DAY, time(0, tzinfo=UTC))
+    return oldest, last_run_start(last_issue_date)
+
+
+def runs_known_on(
+    runs: Sequence[GuidanceRun], issue_date: date, *, is_live: bool = False
+) -> Sequence[GuidanceRun]:
+    """Of runs in the order of their starts. A live run may use any newer one that it holds."""
+    first_at, last_at = run_span(issue_date, issue_date)
+    first = bisect_left(runs, first_at, key=lambda run: run.run_at)
+    return runs[
+        first : None if is_live else bisect_right(runs, last_at, key=lambda run: run.run_at)
+    ]

@@ -1,4 +1,6 @@
-"""A trained model on disk: `<version>.tflite`, and beside it a card that says what it is."""
+"""A trained model on disk: `<version>.json`, a card that says what it is, and a network's
+`<version>.tflite`.
+"""
 
 import hashlib
 from pathlib import Path
@@ -8,6 +10,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from forecaster.errors import ForecasterError
 from forecaster.files import replacing
+from forecaster.model.guided_weights import GuidedCard
 from forecaster.model.versions import REGIONAL, Level
 
 # The cards of release 0.1.0 leave these out, as all its networks of one design were alike.
@@ -103,6 +106,17 @@ def read_card(path: Path) -> Card:
         raise _damaged(path) from error
 
 
+def read_guided_card(path: Path) -> GuidedCard:
+    """Its version is a checksum of its weights, so the file's name vouches for them."""
+    try:
+        card = GuidedCard.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        raise _damaged(path) from error
+    if card.version != path.stem:
+        raise _damaged(path)
+    return card
+
+
 def read_weights(card_path: Path, card: Card) -> bytes:
     path = card_path.with_suffix(".tflite")
     if not path.is_file() or checksum(weights := path.read_bytes()) != card.sha256:
@@ -113,6 +127,10 @@ def read_weights(card_path: Path, card: Card) -> bytes:
 def write_model(folder: Path, card: Card, weights: bytes) -> None:
     """The card comes last, so a model that is listed is whole."""
     replace_file(folder / f"{card.version}.tflite", weights)
+    write_card(folder, card)
+
+
+def write_card(folder: Path, card: Card | GuidedCard) -> None:
     replace_file(folder / f"{card.version}.json", card.model_dump_json(indent=1).encode() + b"\n")
 
 

@@ -8,14 +8,16 @@ import pandas as pd
 
 from forecaster.model import risks
 from forecaster.model.arrival import NO_READING, known_on
-from forecaster.model.catalogue import Model
+from forecaster.model.catalogue import Model, raw_model
 from forecaster.model.climatology import bias_correction, usual_rain
 from forecaster.model.distribution import QUANTILES, spread_figures
 from forecaster.model.features import WINDOW_DAYS
+from forecaster.model.guided_inputs import NO_RUN, area_guidance
 from forecaster.model.predictors import Cases
 from forecaster.rain.calendar import year_of
 from forecaster.rain.classes import EVENT_MM, INTENSITIES
 from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS
+from forecaster.rain.guidance import GuidanceRun
 from forecaster.rain.history import History
 
 HISTORY_DAYS = WINDOW_DAYS + MAX_DELAY_DAYS
@@ -28,13 +30,18 @@ def forecast(
     *,
     delay_days: int,
     is_live: bool = False,
+    runs: Sequence[GuidanceRun] = (),
 ) -> pd.DataFrame:
     """A row for each model, issue date, place and lead, from what was known at that delay.
 
     Figures that a model does not give are NaN. Where a place's newest reading is over three
-    days old, every model but `zero` gives the climatological forecast.
+    days old, every rain-only model but `zero` gives the climatological forecast. Each weather
+    model among `runs` also gets rows of its raw rain, wherever it had a run that was known.
     """
-    cases = _cases(models[0], history, issue_dates, delay_days, is_live)
+    cases = cases_of(
+        models[0], history, issue_dates, delay_days=delay_days, is_live=is_live, runs=runs
+    )
+    models = [*models, *map(raw_model, cases.guidance.models)]
     first_date = np.datetime64(history.first_date, "s")
     day = np.timedelta64(1, "D")
     is_read = cases.newest_day != NO_READING
@@ -50,6 +57,8 @@ def forecast(
         ),
     }
     tables = [pd.DataFrame(labels | _columns(model, cases), copy=False) for model in models]
+    if runs:
+        tables = [table.dropna(subset="forecast_mm") for table in tables]
     which = np.repeat(np.arange(len(models)), [len(table) for table in tables])
     return pd.concat(tables, ignore_index=True).assign(
         model=pd.Categorical([model.name for model in models])[which],
@@ -57,8 +66,14 @@ def forecast(
     )
 
 
-def _cases(
-    model: Model, history: History, issue_dates: Sequence[date], delay_days: int, is_live: bool
+def cases_of(
+    model: Model,
+    history: History,
+    issue_dates: Sequence[date],
+    *,
+    delay_days: int,
+    is_live: bool = False,
+    runs: Sequence[GuidanceRun] = (),
 ) -> Cases:
     issue_days = np.array([(each - history.first_date).days for each in issue_dates], np.intp)
     known = known_on(history, issue_days, delay_days=delay_days, is_live=is_live)
@@ -77,12 +92,14 @@ def _cases(
         issue_days[issue],
         np.array(LEAD_DAYS)[lead],
         newest_day,
+        is_coarse,
         correction=np.where(is_coarse, 1, bias_correction(history.place_areas)[place]),
+        guidance=area_guidance(runs, history.place_areas, issue_dates, is_live=is_live),
     )
 
 
 def _columns(model: Model, cases: Cases) -> dict[str, object]:
-    prediction = model.predict(cases)
+    prediction = cases.prediction_of(model.predict)
     figures = {"forecast_mm": prediction.forecast_mm}
     if prediction.chances is None:
         figures |= dict.fromkeys([*QUANTILES, *EVENT_MM], np.full(len(cases.place), np.nan))
@@ -97,7 +114,11 @@ def _columns(model: Model, cases: Cases) -> dict[str, object]:
     labels = pd.Index([each.label for each in INTENSITIES])
     return {
         "is_climatological": prediction.is_climatological,
-        "in_training": np.isin(year_of(cases.target_date), list(model.seen_years)),
+        "in_training": np.isin(year_of(cases.target_date), list(model.seen_years))
+        | prediction.was_fitted,
+        "guidance_run_at": np.full(len(typical_mm), NO_RUN)
+        if prediction.run_at is None
+        else prediction.run_at,
         **figures,
         "p_local_heavy": risks.local_heavy_chances(figures, own_cells).round(3),
         "p_wet_three_days": risks.wet_three_days_chances(figures).round(3),

@@ -1,7 +1,7 @@
 """How each kind of model answers the cases put to it. All start from climatology."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from forecaster.model.cards import Card
 from forecaster.model.climatology import Usual
 from forecaster.model.distribution import Floats, expected_mm
 from forecaster.model.features import CORRECTION_POWER, Mask, Record, record_of
+from forecaster.model.guided_inputs import Guidance
 from forecaster.model.runtime import Network
 from forecaster.rain.calendar import Dates, calendar_day
 from forecaster.rain.days import MAX_DELAY_DAYS
@@ -27,6 +28,10 @@ class Prediction:
     """(cases, bands), where a band's amounts are to be multiplied by `scale`."""
     scale: Floats
     is_climatological: Mask
+    run_at: NDArray[np.datetime64] | None = None
+    """The start of the newest weather-model run that was used, in UTC."""
+    was_fitted: Mask | bool = False
+    """Guidance weights learnt from the case's day and place."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,18 @@ class Cases:
     issue_day: Index
     lead_days: Index
     newest_day: Index
+    is_coarse: Mask
+    """The place's newest reading came from the 1 degree grid."""
     correction: Floats
     """From the 1 degree grid's scale to that of the place's newest reading."""
+    guidance: Guidance
+    _predictions: dict["Predictor", Prediction] = field(default_factory=dict)
+
+    def prediction_of(self, predictor: "Predictor") -> Prediction:
+        """Made once, however many models build on it."""
+        if predictor not in self._predictions:
+            self._predictions[predictor] = predictor(self)
+        return self._predictions[predictor]
 
     @cached_property
     def target_date(self) -> Dates:
@@ -95,7 +110,17 @@ def persistence(cases: Cases) -> Prediction:
     return replace(cases.climatological, forecast_mm=forecast_mm, chances=None)
 
 
-@dataclass(frozen=True)
+def raw_guidance(model: str, cases: Cases) -> Prediction:
+    """A weather model's own area mean; NaN where it had no run."""
+    at = cases.guidance.models.index(model)
+    forecast_mm = cases.guidance.raw_mm[at].astype(np.float64)
+    is_climatological = np.zeros(len(forecast_mm), bool)
+    return Prediction(
+        forecast_mm, None, cases.correction, is_climatological, cases.guidance.run_at[at]
+    )
+
+
+@dataclass(frozen=True, eq=False)
 class NetworkPredictor:
     """Past its card's horizon, a network gives way to climatology."""
 

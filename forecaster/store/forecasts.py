@@ -1,7 +1,7 @@
 """Forecasts: issued ones are only ever added; a hindcast gives way to a repeat of itself."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from forecaster.rain.days import LEAD_DAYS
 from forecaster.rain.issues import Issue
 from forecaster.store.batches import LATEST, STANDING, revise
 from forecaster.store.connection import Database, registered
+from forecaster.store.guidance_freshness import utc_timestamp
 
 # A model's output as the table holds it, with NULL in the columns that the model does not give.
 AS_STORED = """
@@ -23,6 +24,8 @@ AS_STORED = """
         model = $official_model AS is_official, {identity}
     FROM made
 """
+# A weather model's own figure: it comes from a run, and has no distribution.
+IS_RAW_GUIDANCE = "guidance_run_at IS NOT NULL AND median_mm IS NULL"
 
 
 def add_issued(db: Database, made: pd.DataFrame, issue: Issue) -> None:
@@ -50,6 +53,7 @@ def put_hindcasts(
     """Store hindcasts in place of any with the same identity."""
     identity = "'hindcast' AS kind, 1 AS revision, $delay_days AS delay_days"
     # The other models' hindcasts of those days are kept, but only one model can be official.
+    # Raw guidance comes with every hindcast, so a row of it that is not repeated has lost its run.
     same_days = """
         kind = 'hindcast' AND delay_days = $delay_days
         AND issue_date BETWEEN $first_date AND $last_date
@@ -65,6 +69,7 @@ def put_hindcasts(
             UNION ALL BY NAME
             SELECT * REPLACE (model = $official_model AS is_official) FROM internal.forecasts
             WHERE replaced_in IS NULL AND {same_days} AND NOT list_contains($models, model)
+                AND NOT ({IS_RAW_GUIDANCE})
             """,
             scope=same_days,
             parameters={
@@ -105,10 +110,12 @@ def covered_issue_dates(
     *,
     versions: Sequence[str],
     history_days: int,
+    run_span: tuple[datetime, datetime],
 ) -> set[date]:
     """The days on which every area was issued, or hindcast by all these versions at every lead.
 
-    A hindcast counts at the issue's usual delay, and until any reading that it drew on changes.
+    A hindcast counts at the issue's usual delay, and until any reading or weather-model run that
+    it could draw on changes. `run_span` holds the starts of those runs for `first_date`.
     """
     rows = db.execute(
         """
@@ -134,6 +141,11 @@ def covered_issue_dates(
             FROM internal.batches
             WHERE batch_id > made_in AND first_date <= issue_date - $delay_days::INTEGER
                 AND last_date >= issue_date - $history_days::INTEGER
+        ) AND NOT EXISTS (
+            FROM internal.guidance_history
+            WHERE greatest(batch_id, withdrawn_in) > made_in
+                AND run_at - to_days((issue_date - $first_date)::INTEGER)
+                    BETWEEN $first_run_at AND $last_run_at
         )
         """,
         {
@@ -144,6 +156,8 @@ def covered_issue_dates(
             "delay_days": issue.usual_delay_days,
             "leads": len(LEAD_DAYS),
             "history_days": history_days,
+            "first_run_at": utc_timestamp(run_span[0]),
+            "last_run_at": utc_timestamp(run_span[1]),
         },
     ).fetchall()
     return {issue_date for (issue_date,) in rows}

@@ -1,7 +1,7 @@
 """Hindcasting a span of past days with several models, and scoring them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
@@ -13,11 +13,20 @@ from forecaster.errors import ForecasterError, UsageError
 from forecaster.geography.areas import DISTRICTS_33
 from forecaster.geography.grids import Rain
 from forecaster.home import Home
-from forecaster.model.catalogue import BASELINES, Model, daily_models, load_model, model_name
+from forecaster.model.arrival import run_span
+from forecaster.model.catalogue import (
+    BASELINES,
+    Model,
+    daily_models,
+    is_guided,
+    load_models,
+    model_name,
+)
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
-from forecaster.model.versions import Level
+from forecaster.model.versions import GUIDED, REGIONAL, Level, design_of
 from forecaster.rain.classes import EVENT_MM, INTENSITY_BY_LABEL
-from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date
+from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date, stretches
+from forecaster.rain.guidance import FETCHED_MODELS
 from forecaster.rain.history import History, places_of
 from forecaster.store.areas import read_atlas
 from forecaster.store.batches import add_batch
@@ -25,9 +34,11 @@ from forecaster.store.connection import Database, transaction
 from forecaster.store.forecasts import put_hindcasts
 from forecaster.store.freshness import is_simulated
 from forecaster.store.gauges import read_gauge_history
+from forecaster.store.guidance import read_runs
+from forecaster.store.guidance_freshness import newest_runs
 from forecaster.store.history import read_history
 from forecaster.store.scores import put_scores
-from forecaster.verification.scorecard import Evaluation, Hindcasts, Scorecard, flatten, score
+from forecaster.verification.scorecard import Evaluation, Hindcasts, score, score_table
 
 # Forecast this many issue dates at a time, so that a century takes no more rows in memory.
 CHUNK_DAYS = 400
@@ -53,11 +64,22 @@ def run_backtest(
     if not backtest.first_date <= backtest.last_date <= ist_date(now):
         raise UsageError("--from must not be after --to, and --to must not be in the future.")
     history = _history(db, backtest)
-    models = _models(home, config, backtest)
+    models = _models(db, home, config, backtest)
     with transaction(db):
         batch_id = add_batch(db, "forecasts", "backtest", now=now)
         official_model = model_name(config.model.official, home.models)
-        hindcasts = _hindcast(db, backtest, models, history, batch_id, official_model)
+        collector = _Collector(backtest, history)
+        for made in _hindcast(db, backtest, models, history):
+            collector.add(made)
+            if backtest.level == Level.DISTRICT and not backtest.is_state_only:
+                put_hindcasts(
+                    db,
+                    made,
+                    batch_id=batch_id,
+                    delay_days=backtest.delay_days,
+                    official_model=official_model,
+                )
+        hindcasts = collector.hindcasts(models)
         evaluation = _evaluate(backtest, history, hindcasts, is_simulated=is_simulated(db))
         _store_scores(db, evaluation, batch_id)
     return evaluation
@@ -110,12 +132,16 @@ def _history(db: Database, backtest: Backtest) -> History:
     return history
 
 
-def _models(home: Home, config: Config, backtest: Backtest) -> list[Model]:
-    """The named models, or else the daily ones; the baselines always run beside them."""
-    if backtest.level == Level.DISTRICT and not backtest.model_names:
+def _models(db: Database, home: Home, config: Config, backtest: Backtest) -> list[Model]:
+    """The named models, or else the daily ones. The baselines, raw guidance among them, always
+    run beside them, and the rain-only model beside the guided one."""
+    weather_models = {*FETCHED_MODELS, *newest_runs(db)}
+    names = [name for name in backtest.model_names if name not in weather_models]
+    if backtest.level == Level.DISTRICT and not names:
         return daily_models(config.model.official, home.models)
-    names = dict.fromkeys([*(backtest.model_names or ["dwrpm"]), *BASELINES])
-    models = [load_model(name, home.models, level=backtest.level) for name in names]
+    if any(map(is_guided, names)) and REGIONAL not in map(design_of, names):
+        names.append(REGIONAL)
+    models = load_models([*(names or ["dwrpm"]), *BASELINES], home.models, level=backtest.level)
     if len({model.name for model in models}) < len(models):
         raise UsageError(
             "Name one version of each model: their hindcasts would replace each other."
@@ -124,78 +150,78 @@ def _models(home: Home, config: Config, backtest: Backtest) -> list[Model]:
 
 
 def _hindcast(
-    db: Database,
-    backtest: Backtest,
-    models: Sequence[Model],
-    history: History,
-    batch_id: int,
-    official_model: str,
-) -> list[Hindcasts]:
+    db: Database, backtest: Backtest, models: Sequence[Model], history: History
+) -> Iterator[pd.DataFrame]:
+    """The forecasts of the backtest's target dates, some issue dates at a time."""
     first, last = pd.Timestamp(backtest.first_date), pd.Timestamp(backtest.last_date)
-    issue_dates = date_range(backtest.first_date - max(LEAD_DAYS) * DAY, backtest.last_date - DAY)
-    places = pd.Index([place.name for place in history.places])
-    shape = (len(SCORED_COLUMNS), (last - first).days + 1, len(places))
-    arrays: dict[tuple[str, int], Rain] = defaultdict(lambda: np.full(shape, np.nan, np.float32))
-    for start in range(0, len(issue_dates), CHUNK_DAYS):
-        chunk = issue_dates[start : start + CHUNK_DAYS]
-        made = forecast(models, history, chunk, delay_days=backtest.delay_days)
-        made = made[made["target_date"].between(first, last)]
-        if backtest.level == Level.DISTRICT and not backtest.is_state_only:
-            put_hindcasts(
-                db,
-                made,
-                batch_id=batch_id,
-                delay_days=backtest.delay_days,
-                official_model=official_model,
-            )
-        made = made.assign(class_mm=made["intensity"].map(CLASS_MM).astype(float))
-        for (name, lead_days), rows in made.groupby(["model", "lead_days"]):
-            day, place = (
-                (rows["target_date"] - first).dt.days,
-                places.get_indexer(pd.Index(rows["place"])),
-            )
-            arrays[str(name), int(str(lead_days))][:, day, place] = rows[SCORED_COLUMNS].T
-    return [
-        _as_hindcasts(model, lead_days, arrays[model.name, lead_days])
-        for model in models
-        for lead_days in LEAD_DAYS
-    ]
+    issue_span = backtest.first_date - max(LEAD_DAYS) * DAY, backtest.last_date - DAY
+    for span in stretches(*issue_span, CHUNK_DAYS):
+        runs = read_runs(db, *run_span(*span)) if backtest.level == Level.DISTRICT else []
+        made = forecast(
+            models, history, date_range(*span), delay_days=backtest.delay_days, runs=runs
+        )
+        yield made[made["target_date"].between(first, last)]
 
 
-def _as_hindcasts(model: Model, lead_days: int, columns: Rain) -> Hindcasts:
+class _Collector:
+    """Gathers rows of forecasts into arrays of (target dates, places)."""
+
+    def __init__(self, backtest: Backtest, history: History) -> None:
+        self._first_date = pd.Timestamp(backtest.first_date)
+        self._places = pd.Index([place.name for place in history.places])
+        days = (backtest.last_date - backtest.first_date).days + 1
+        shape = (len(LEAD_DAYS), len(SCORED_COLUMNS), days, len(self._places))
+        self._arrays: dict[tuple[str, str], Rain] = defaultdict(
+            lambda: np.full(shape, np.nan, np.float32)
+        )
+
+    def add(self, made: pd.DataFrame) -> None:
+        # With no run to go by, the guided model's forecast is the rain-only model's.
+        made = made[(made["model"] != GUIDED) | made["guidance_run_at"].notna()]
+        made = made.assign(class_mm=made["headline_class"].map(CLASS_MM).astype(float))
+        for (name, version), rows in made.groupby(["model", "model_version"]):
+            day = (rows["target_date"] - self._first_date).dt.days
+            place = self._places.get_indexer(pd.Index(rows["place"]))
+            values = rows[SCORED_COLUMNS].astype(np.float32).to_numpy()
+            self._arrays[str(name), str(version)][rows["lead_days"] - 1, :, day, place] = values
+
+    def hindcasts(self, models: Sequence[Model]) -> list[Hindcasts]:
+        """Of these models in their order, with the weather models ahead of the other baselines."""
+        ours = [model.name for model in models]
+        weather = sorted({name for name, _ in self._arrays if name not in ours})
+        order = sorted([*ours, *weather], key=lambda name: name in BASELINES)
+        return [
+            _as_hindcasts(name, version, lead_days, columns, name in (GUIDED, *weather))
+            for name, version in sorted(self._arrays, key=lambda key: order.index(key[0]))
+            for lead_days, columns in zip(LEAD_DAYS, self._arrays[name, version], strict=True)
+        ]
+
+
+def _as_hindcasts(
+    name: str, version: str, lead_days: int, columns: Rain, needs_guidance: bool
+) -> Hindcasts:
     forecast_mm, median_mm, class_mm, in_training, *chances = columns
     return Hindcasts(
-        model.name,
-        model.version,
+        name,
+        version,
         lead_days,
-        bool(in_training.any()),
+        in_training == 1,
         forecast_mm,
         median_mm,
         class_mm,
         dict(zip(EVENT_MM, chances, strict=True)),
+        needs_guidance,
     )
 
 
 def _store_scores(db: Database, evaluation: Evaluation, batch_id: int) -> None:
-    by_level = {evaluation.level.value: evaluation.scorecards, **evaluation.other_sets}
-    for level, scorecards in by_level.items():
+    for level, scorecards in evaluation.all_scorecards.items():
         put_scores(
             db,
-            _score_rows(scorecards),
+            score_table(scorecards),
             batch_id=batch_id,
-            level=f"{level}, state only" if evaluation.is_state_only else level,
+            level=level,
             first_date=evaluation.first_date,
             last_date=evaluation.last_date,
             delay_days=evaluation.delay_days,
         )
-
-
-def _score_rows(scorecards: Sequence[Scorecard]) -> pd.DataFrame:
-    return pd.DataFrame(
-        [
-            (card.hindcasts.model, card.hindcasts.model_version, card.hindcasts.lead_days, *row)
-            for card in scorecards
-            for row in flatten(card)
-        ],
-        columns=["model", "model_version", "lead_days", "scope", "measure", "value"],
-    )

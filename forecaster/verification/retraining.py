@@ -22,7 +22,7 @@ from forecaster.model.distribution import EDGES_MM
 from forecaster.model.features import HORIZON_DAYS
 from forecaster.model.forecasting import forecast
 from forecaster.model.runtime import native_logs_muted
-from forecaster.model.versions import Level, version_in_use
+from forecaster.model.versions import GUIDED, Level, version_in_use
 from forecaster.model.years import Split, split_years
 from forecaster.rain.calendar import year_of
 from forecaster.rain.days import USUAL_DELAY_DAYS
@@ -95,6 +95,8 @@ def retrain(home: Home, request: Request, progress: Progress, *, today: date) ->
 
 
 def _check_possible(request: Request) -> None:
+    if request.design == GUIDED:
+        raise UsageError(f"{GUIDED} is not trained. Refit its weights with `forecaster calibrate`.")
     if request.design not in NETWORKS:
         raise UsageError(f"{request.design!r} cannot be trained. Name {', '.join(NETWORKS)}.")
     if not (find_spec("tensorflow") and find_spec("keras")):

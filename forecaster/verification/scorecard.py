@@ -1,13 +1,16 @@
 """Every score of a backtest, as values ready to print, store or draw."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from forecaster.geography.grids import Rain
-from forecaster.model.versions import Level
+from forecaster.model.versions import GUIDED, Level
 from forecaster.rain.calendar import Dates, month_of
 from forecaster.rain.classes import EVENT_MM
 from forecaster.rain.days import MONSOON_MONTHS
@@ -16,27 +19,38 @@ from forecaster.verification import measures
 from forecaster.verification.measures import Contingency, Errors, ReliabilityBin
 
 REFERENCE_MODEL = "climatology"
+UNCOMPARED_MODELS = (REFERENCE_MODEL, "persistence", "zero")
 
 
 @dataclass(frozen=True)
 class Hindcasts:
-    """One model's forecasts at one lead. Arrays are (target dates, places)."""
+    """One model's forecasts at one lead. Arrays are (target dates, places).
+
+    A model that needs guidance is NaN wherever it had none, and so is not scored there.
+    """
 
     model: str
     model_version: str
     lead_days: int
-    in_training: bool
-    """The model learnt from some of these days, so its scores flatter it."""
+    is_learnt: NDArray[np.bool_]
+    """The model learnt from that day and place."""
     forecast_mm: Rain
     median_mm: Rain
     class_mm: Rain
-    """The lower bound of the intensity class that the forecast named."""
+    """The lower bound of the intensity class that the headline named."""
     chances: Mapping[str, Rain]
     """By the keys of EVENT_MM; NaN for a model that gives none."""
+    needs_guidance: bool = False
+
+    @property
+    def in_training(self) -> bool:
+        """The model learnt from some of these cases, so its scores flatter it."""
+        return bool(self.is_learnt.any())
 
     def at(self, places: Sequence[int]) -> "Hindcasts":
         return replace(
             self,
+            is_learnt=self.is_learnt[:, places],
             forecast_mm=self.forecast_mm[:, places],
             median_mm=self.median_mm[:, places],
             class_mm=self.class_mm[:, places],
@@ -63,12 +77,24 @@ class EventScores:
 
 
 @dataclass(frozen=True)
+class SameDays:
+    """A model's scores on just the cases for which some guidance was there."""
+
+    errors: Errors
+    skill: float | None
+    brier_skills: Mapping[float, float | None]
+    """By threshold."""
+
+
+@dataclass(frozen=True)
 class Scorecard:
     hindcasts: Hindcasts
     overall: AmountScores
     monsoon: AmountScores
     by_area: Mapping[str, AmountScores]
     events: Sequence[EventScores]
+    same_days: Mapping[str, SameDays]
+    """By each model that needs guidance, if this one forecast all of that one's cases."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +114,18 @@ class Evaluation:
     """The same for each set of areas other than the 33 districts."""
 
     @property
+    def guided(self) -> list[Scorecard]:
+        """Those of the guided model, by lead; none if there was no guidance."""
+        return [card for card in self.scorecards if card.hindcasts.model == GUIDED]
+
+    @property
+    def all_scorecards(self) -> dict[str, Sequence[Scorecard]]:
+        """By the level or set of areas under which they are stored."""
+        suffix = ", state only" * self.is_state_only
+        by_level = {str(self.level): self.scorecards, **self.other_sets}
+        return {f"{level}{suffix}": cards for level, cards in by_level.items()}
+
+    @property
     def first_date(self) -> date:
         return date.fromisoformat(str(self.dates[0]))
 
@@ -104,9 +142,16 @@ def score(
     is_monsoon = np.isin(month_of(dates), MONSOON_MONTHS)
     area_of = np.array([place.area.name for place in places])
 
+    guided_mm = {
+        (each.lead_days, each.model): np.where(np.isfinite(each.forecast_mm), observed_mm, np.nan)
+        for each in hindcasts
+        if each.needs_guidance
+    }
+
     def scorecard(ours: Hindcasts) -> Scorecard:
         reference = references[ours.lead_days]
-        arrays = (ours.forecast_mm, ours.median_mm, reference.forecast_mm, observed_mm)
+        own_mm = guided_mm.get((ours.lead_days, ours.model), observed_mm)
+        arrays = (ours.forecast_mm, ours.median_mm, reference.forecast_mm, own_mm)
         return Scorecard(
             ours,
             overall=_amount_scores(*arrays),
@@ -115,10 +160,46 @@ def score(
                 str(area): _amount_scores(*(each[:, area_of == area] for each in arrays))
                 for area in np.unique(area_of)
             },
-            events=[_event_scores(ours, reference, observed_mm, chance) for chance in EVENT_MM],
+            events=[_event_scores(ours, reference, own_mm, chance) for chance in EVENT_MM],
+            same_days={
+                model: _same_days(ours, reference, their_mm)
+                for (lead_days, model), their_mm in guided_mm.items()
+                if lead_days == ours.lead_days
+                and np.isfinite(ours.forecast_mm[np.isfinite(their_mm)]).all()
+            },
         )
 
     return [scorecard(each) for each in sorted(hindcasts, key=lambda each: each.lead_days)]
+
+
+def comparisons(scorecards: Sequence[Scorecard]) -> dict[str, dict[str, list[SameDays]]]:
+    """For each kind of days with guidance, by model, the scores on those days at each lead.
+
+    A model is left out unless it forecast all those cases, and so is a repeat of the same days.
+    """
+    found: dict[str, dict[str, list[SameDays]]] = {}
+    leads = len({card.hindcasts.lead_days for card in scorecards})
+    for guide in dict.fromkeys(guide for card in scorecards for guide in card.same_days):
+        rows = defaultdict(list)
+        for card in scorecards:
+            if guide in card.same_days and card.hindcasts.model not in UNCOMPARED_MODELS:
+                rows[card.hindcasts.model].append(card.same_days[guide])
+        whole = {model: by_lead for model, by_lead in rows.items() if len(by_lead) == leads}
+        if whole not in found.values():
+            found[days_with(guide)] = whole
+    return found
+
+
+def score_table(scorecards: Sequence[Scorecard]) -> pd.DataFrame:
+    """A row for each number."""
+    return pd.DataFrame(
+        [
+            (card.hindcasts.model, card.hindcasts.model_version, card.hindcasts.lead_days, *row)
+            for card in scorecards
+            for row in flatten(card)
+        ],
+        columns=["model", "model_version", "lead_days", "scope", "measure", "value"],
+    )
 
 
 def flatten(card: Scorecard) -> Iterator[tuple[str, str, float | None]]:
@@ -146,6 +227,16 @@ def flatten(card: Scorecard) -> Iterator[tuple[str, str, float | None]]:
             yield from _rows(
                 f"{scope}, {chances}", n=each.n, said=each.said, happened=each.happened
             )
+    for model, same in card.same_days.items():
+        scope = days_with(model)
+        yield from _rows(scope, **asdict(same.errors), skill=same.skill)
+        for threshold_mm, brier_skill in same.brier_skills.items():
+            yield from _rows(f"{scope}, {threshold_mm} mm", brier_skill=brier_skill)
+
+
+def days_with(model: str) -> str:
+    """The name of the cases that a model which needs guidance forecast."""
+    return f"days with {'guidance' if model == GUIDED else model}"
 
 
 def _rows(scope: str, **values: float | None) -> Iterator[tuple[str, str, float | None]]:
@@ -163,11 +254,25 @@ def _amount_scores(
     )
 
 
+def _same_days(ours: Hindcasts, reference: Hindcasts, observed_mm: Rain) -> SameDays:
+    return SameDays(
+        measures.pooled_errors(ours.forecast_mm, observed_mm),
+        measures.skill(ours.forecast_mm, reference.forecast_mm, observed_mm),
+        {
+            threshold_mm: measures.skill(
+                chance, reference.chances[name], measures.reached(observed_mm, threshold_mm)
+            )
+            for name, threshold_mm in EVENT_MM.items()
+            if np.isfinite(chance := ours.chances[name]).any()
+        },
+    )
+
+
 def _event_scores(
     ours: Hindcasts, reference: Hindcasts, observed_mm: Rain, chance: str
 ) -> EventScores:
     happened = measures.reached(observed_mm, EVENT_MM[chance])
-    has_chances = np.isfinite(ours.chances[chance]).all()
+    has_chances = np.isfinite(ours.chances[chance]).any()
     return EventScores(
         EVENT_MM[chance],
         measures.contingency(ours.class_mm, observed_mm, EVENT_MM[chance]),

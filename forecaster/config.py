@@ -125,7 +125,8 @@ class Schedule(Section):
 
 
 class ModelChoice(Section):
-    official: str = "dwrpm-regional"
+    official: str = "dwrpm-guided"
+    calibrate_monthly: bool = True
 
 
 class Report(Section):

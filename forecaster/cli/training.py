@@ -136,7 +136,7 @@ def _guided_row(path: Path, folder: Path) -> list[object]:
         *_standing(path, folder, Level.DISTRICT, "calibrated"),
         learnt or "outside the state",
         ", ".join(card.weights.models),
-        *([score.rmse_mm for score in card.held_out] or [None, None]),
+        *[*(score.rmse_mm for score in card.held_out), None, None][:2],
     ]
 
 

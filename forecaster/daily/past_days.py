@@ -6,7 +6,7 @@ from datetime import date, datetime
 from forecaster.daily.delays import usual_delay_days
 from forecaster.daily.desk import Desk
 from forecaster.errors import UsageError
-from forecaster.model.versions import version_in_use
+from forecaster.model.versions import official_version
 from forecaster.rain.issues import Issue, Kind
 from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
@@ -42,7 +42,6 @@ def past_issue(
 
 def _is_current(db: Database, desk: Desk, hindcast: Issue, delay_days: int) -> bool:
     """A hindcast is made again once the warehouse, the model or the delay has changed."""
-    official = desk.config.model.official
-    version = version_in_use(official, desk.home.models) or official
+    version = official_version(desk.config.model.official, desk.home.models)
     made_with = (hindcast.batch_id, hindcast.model_version, hindcast.usual_delay_days)
     return made_with == (newest_batch(db), version, delay_days)

@@ -12,22 +12,19 @@ The delay is the age of the newest reading, so only at delay 0 is a day known in
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime
 
 import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import Rain
-from forecaster.rain.days import DAY
-from forecaster.rain.guidance import GuidanceRun
+from forecaster.rain.guidance import MAX_RUN_AGE, GuidanceRun, last_run_start
 from forecaster.rain.history import History
 
 Index = NDArray[np.intp]
 
 NO_READING = -1
-LAST_RUN_TIME = time(18, tzinfo=UTC)
-MAX_RUN_AGE_DAYS = 2
 
 
 @dataclass(frozen=True)
@@ -84,15 +81,9 @@ def morning_of(history: History) -> Morning:
     return Morning(districts, district_mm, np.where(is_estimated, estimate_mm, read_mm))
 
 
-def last_run_start(issue_date: date) -> datetime:
-    """A weather model's run that started after this was not yet published at 09:30 IST."""
-    return datetime.combine(issue_date - DAY, LAST_RUN_TIME)
-
-
 def run_span(first_issue_date: date, last_issue_date: date) -> tuple[datetime, datetime]:
     """The first and last start of a run that hindcasts of these dates may use."""
-    oldest = datetime.combine(first_issue_date - MAX_RUN_AGE_DAYS * DAY, time(0, tzinfo=UTC))
-    return oldest, last_run_start(last_issue_date)
+    return last_run_start(first_issue_date) - MAX_RUN_AGE, last_run_start(last_issue_date)
 
 
 def runs_known_on(

@@ -62,7 +62,7 @@ class Model:
 
 def daily_models(official: str, models_folder: Path) -> list[Model]:
     """The official model, then the others that run beside it."""
-    beside = (name for name in DAILY_MODELS if name not in (official, design_of(official)))
+    beside = (name for name in DAILY_MODELS if name != design_of(official))
     return load_models([official, *beside], models_folder)
 
 
@@ -82,7 +82,7 @@ def load_models(
 
 
 def is_guided(name: str) -> bool:
-    return GUIDED in (name, design_of(name))
+    return design_of(name) == GUIDED
 
 
 def load_model(

@@ -90,7 +90,7 @@ def sizes_km2(cases: Cases) -> Values:
     """The land that each case's reading is a mean of: on the 1 degree grid, at least a cell."""
     areas = cases.history.place_areas
     cell_km2 = float(square_degree_km2(np.array(26.5))) * COARSE.step_degrees**2
-    return np.maximum(areas.areas_km2[cases.place], cases.is_coarse * cell_km2)
+    return np.asarray(np.maximum(areas.areas_km2[cases.place], cases.is_coarse * cell_km2))
 
 
 def chances_from_each_edge(prediction: Prediction) -> Values:
@@ -142,4 +142,4 @@ class GuidedPredictor:
 
 
 def _logistic(log_odds: Values) -> Values:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

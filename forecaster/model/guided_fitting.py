@@ -116,8 +116,7 @@ def fit(start: Weights, samples: Sequence[Pairs], *, held: Collection[Key] = ())
 
 
 def _models_present(guidance: Guidance) -> list[str]:
-    is_present = guidance.is_present.any(axis=1)
-    return [model for at, model in enumerate(guidance.models) if is_present[at]]
+    return [model for at, model in enumerate(guidance.models) if guidance.is_present[at].any()]
 
 
 def _fitting_sample(pairs: Pairs) -> Pairs:

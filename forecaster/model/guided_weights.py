@@ -1,4 +1,4 @@
-"""The few numbers of `dwrpm-guided`, and the card that holds them. docs/guidance.md has the sums."""
+"""The few numbers of `dwrpm-guided`, and the card that holds them."""
 
 import hashlib
 from datetime import date

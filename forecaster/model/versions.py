@@ -4,6 +4,7 @@ A design's name stands for its shipped weights until the operator chooses a retr
 Versions lie in `<models folder>/<level>/`, where `<design>.chosen` names the one in use.
 """
 
+import re
 from contextlib import suppress
 from datetime import date
 from enum import StrEnum
@@ -59,8 +60,9 @@ def successor(version: str) -> str:
     return (version in FORMERLY_SHIPPED and shipped_version(design_of(version))) or version
 
 
-def design_of(version: str) -> str:
-    return version.rpartition("-")[0]
+def design_of(name: str) -> str:
+    """Of a version, which is a design and a checksum; any other name is its own design."""
+    return re.sub("-[0-9a-f]{8}$", "", name)
 
 
 def choice_file(design: str, folder: Path) -> Path:

@@ -26,7 +26,7 @@ from forecaster.model.forecasting import HISTORY_DAYS, forecast
 from forecaster.model.versions import GUIDED, REGIONAL, Level, design_of
 from forecaster.rain.classes import EVENT_MM, INTENSITY_BY_LABEL
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date, stretches
-from forecaster.rain.guidance import FETCHED_MODELS
+from forecaster.rain.guidance import MODEL_TITLES
 from forecaster.rain.history import History, places_of
 from forecaster.store.areas import read_atlas
 from forecaster.store.batches import add_batch
@@ -135,7 +135,7 @@ def _history(db: Database, backtest: Backtest) -> History:
 def _models(db: Database, home: Home, config: Config, backtest: Backtest) -> list[Model]:
     """The named models, or else the daily ones. The baselines, raw guidance among them, always
     run beside them, and the rain-only model beside the guided one."""
-    weather_models = {*FETCHED_MODELS, *newest_runs(db)}
+    weather_models = {*MODEL_TITLES, *newest_runs(db)}
     names = [name for name in backtest.model_names if name not in weather_models]
     if backtest.level == Level.DISTRICT and not names:
         return daily_models(config.model.official, home.models)

@@ -89,7 +89,7 @@ def test_status_is_a_health_check(desk, relay):
     assert found["sources"] == [
         {"source": "imd_grid_provisional", "newest_date": "2026-07-31", "age_days": 1}
     ]
-    assert found["issue"]["official_model"] == "dwrpm-regional"
+    assert found["issue"]["official_model"] == "dwrpm-guided"
     assert [each["state"] for each in found["deliveries"]] == ["sent", "sent"]
 
 

@@ -29,8 +29,15 @@ def test_a_run_stores_every_model_and_writes_every_report(desk):
         SELECT model, is_official, delay_days, list(DISTINCT lead_days ORDER BY lead_days), count(*)
         FROM forecast_history WHERE {ISSUED} AND issue_date = '{TODAY}' GROUP BY ALL ORDER BY ALL
     """) == [
-        (model, model == "dwrpm-regional", 1, [1, 2, 3, 4, 5], 165)
-        for model in ("climatology", "dwrpm", "dwrpm-regional", "persistence", "zero")
+        (model, model == "dwrpm-guided", 1, [1, 2, 3, 4, 5], 165)
+        for model in (
+            "climatology",
+            "dwrpm",
+            "dwrpm-guided",
+            "dwrpm-regional",
+            "persistence",
+            "zero",
+        )
     ]
     folder = desk.home.reports / str(TODAY)
     assert [len(list(folder.glob(f"*.{kind}"))) for kind in ("pdf", "html", "csv")] == [34, 34, 1]

@@ -56,7 +56,7 @@ def test_a_chosen_version_that_has_gone_is_not_silently_replaced(tmp_path, retra
 
 @pytest.mark.parametrize("name", ["dwrmp", "", "../district/x", "*"])
 def test_an_unknown_name_lists_the_known_ones(tmp_path, name):
-    with pytest.raises(UsageError, match="Choose from dwrpm-regional, dwrpm"):
+    with pytest.raises(UsageError, match="Choose from dwrpm-guided, dwrpm-regional, dwrpm"):
         load_model(name, tmp_path)
 
 

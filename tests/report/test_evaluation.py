@@ -18,7 +18,7 @@ def evaluation_of(first_date, days, *, scale=10.0):
     observed_mm[:, 5] *= 3
     hindcasts = [
         Hindcasts(
-            model, "v1", lead, False, mm, mm, mm, {k: mm / (mm + EVENT_MM[k]) for k in EVENT_MM}
+            model, "v1", lead, mm < 0, mm, mm, mm, {k: mm / (mm + EVENT_MM[k]) for k in EVENT_MM}
         )
         for lead in (1, 2)
         for model, mm in (
@@ -38,7 +38,7 @@ def test_the_papers_figure_is_may_to_november_of_the_last_whole_year():
 
 def test_the_evaluation_is_written_as_a_page_and_a_pdf(tmp_path, caplog):
     path = write_evaluation(evaluation_of(date(2017, 1, 1), 365), tmp_path / "out", tmp_path / "no")
-    assert "Regional DWRPM has a skill of 0.75" in text_of(
+    assert "Rain-only DWRPM has a skill of 0.75" in text_of(
         path.with_suffix(".html").read_text("utf-8")
     )
     assert all("SIMULATED · HINDCASTS" in sheet for sheet in sheets_of(path.read_bytes()))

@@ -28,13 +28,13 @@ def test_the_scores_are_those_of_the_stored_hindcasts(desk):
     """)
     recomputed = desk.rows("""
         SELECT model, lead_days, sqrt(avg((forecast_mm - observed_mm) ** 2))
-        FROM forecast_history GROUP BY ALL ORDER BY ALL
+        FROM forecast_history WHERE model <> 'dwrpm-guided' GROUP BY ALL ORDER BY ALL
     """)
     assert len(stored) == 25
     assert stored == [(*key, pytest.approx(rmse_mm, abs=1e-4)) for *key, rmse_mm in recomputed]
     assert desk.rows(
         "SELECT min(target_date), max(target_date), count(*) FROM forecast_history"
-    ) == [(FIRST, LAST, 15 * 33 * 25)]
+    ) == [(FIRST, LAST, 15 * 33 * 30)]
 
 
 def test_a_repeat_replaces_its_own_hindcasts_and_nothing_else(desk, monkeypatch):

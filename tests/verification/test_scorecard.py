@@ -14,7 +14,7 @@ OBSERVED_MM = np.float32([[0], [4], [10], [20]])
 def hindcasts(model, forecast_mm, chance):
     amounts, chances = np.float32(forecast_mm)[:, None], np.float32(chance)[:, None]
     return Hindcasts(
-        model, "v", 1, False, amounts, amounts, amounts, dict.fromkeys(EVENT_MM, chances)
+        model, "v", 1, amounts < 0, amounts, amounts, amounts, dict.fromkeys(EVENT_MM, chances)
     )
 
 

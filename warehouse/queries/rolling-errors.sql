@@ -9,6 +9,7 @@ errors AS (
         forecast_mm - observed_mm AS error_mm
     FROM internal.asked_forecasts()
     WHERE is_latest AND observed_mm IS NOT NULL
+        AND (model <> 'dwrpm-guided' OR guidance_run_at IS NOT NULL)
         AND target_date >= (SELECT last_date - 29 FROM span) AND target_date <= (FROM span)
 )
 SELECT

@@ -31,7 +31,7 @@ COMMENT ON COLUMN forecast_history.district IS 'IMD''s spelling, in title case';
 COMMENT ON COLUMN forecast_history.issue_date IS 'The day on which it was made, or for a hindcast would have been';
 COMMENT ON COLUMN forecast_history.target_date IS 'The rain day forecast: the 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN forecast_history.lead_days IS 'Target date minus issue date, 1 to 5: 1 is the headline';
-COMMENT ON COLUMN forecast_history.model IS 'dwrpm-regional, dwrpm, a rival of the paper or a baseline';
+COMMENT ON COLUMN forecast_history.model IS 'dwrpm-guided, dwrpm-regional, dwrpm, a rival of the paper, a weather model''s raw rain such as ifs, or a baseline';
 COMMENT ON COLUMN forecast_history.model_version IS 'The exact weights';
 COMMENT ON COLUMN forecast_history.kind IS 'issued: made on its issue date and never changed; hindcast: made afterwards';
 COMMENT ON COLUMN forecast_history.revision IS '1, and one more for each reissue';

@@ -4,7 +4,9 @@ WITH errors AS (
         area_set, area, model, kind, lead_days,
         CASE WHEN kind = 'hindcast' THEN delay_days END AS delay_days,
         target_date,
-        forecast_mm - observed_mm AS error_mm
+        -- With no run to go by, the guided model's forecast is the rain-only model's.
+        CASE WHEN model <> 'dwrpm-guided' OR guidance_run_at IS NOT NULL
+            THEN forecast_mm - observed_mm END AS error_mm
     FROM area_forecasts
     WHERE is_latest
 ),

@@ -9,10 +9,11 @@ import pandas as pd
 
 from forecaster.geography.areas import DISTRICTS_33, Area
 from forecaster.geography.atlas import Atlas
-from forecaster.model.arrival import last_run_start, morning_of
+from forecaster.model.arrival import morning_of
 from forecaster.rain.classes import MODERATE_MM
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS
 from forecaster.rain.figures import Figures
+from forecaster.rain.guidance import last_run_start
 from forecaster.rain.history import History, places_of
 from forecaster.rain.issues import Issue, Kind
 from forecaster.rain.sources import OFFICE_SOURCES, Source

@@ -14,6 +14,7 @@ from forecaster.cli import (
     evaluation,
     fetching,
     mail,
+    quality,
     query,
     readings,
     recovery,
@@ -32,7 +33,19 @@ app = typer.Typer(
     # A traceback that showed local variables could show the mail password.
     pretty_exceptions_enable=False,
 )
-for group in (daily, desk, fetching, recovery, readings, areas, query, evaluation, training, mail):
+for group in (
+    daily,
+    desk,
+    fetching,
+    recovery,
+    readings,
+    quality,
+    areas,
+    query,
+    evaluation,
+    training,
+    mail,
+):
     app.add_typer(group.commands)
 
 

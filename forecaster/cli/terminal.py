@@ -31,10 +31,10 @@ def mail_password() -> str | None:
 
 
 def date_option(name: str, help_text: str) -> Any:
-    return typer.Option(name, parser=_parse_date, metavar="YYYY-MM-DD", help=help_text)
+    return typer.Option(name, parser=parse_date, metavar="YYYY-MM-DD", help=help_text)
 
 
-def _parse_date(text: str) -> date:
+def parse_date(text: str) -> date:
     try:
         day = date.fromisoformat(text)
     except ValueError:

@@ -7,7 +7,7 @@ from forecaster.intake.feeds.fetch_plan import GRIDS
 from forecaster.rain.days import DAY, MAX_DELAY_DAYS
 from forecaster.rain.sources import Source
 from forecaster.store.connection import Database
-from forecaster.store.freshness import districts_read_since, feed_findings, newest_by_source
+from forecaster.store.freshness import districts_read_since, newest_by_source
 
 USUAL_SPAN = 7 * DAY
 # IMD's table often lacks a district or two, which is no reason to hold the others back.
@@ -26,9 +26,9 @@ def awaits_readings(db: Database, sources: Sources, *, today: date) -> bool:
 
 
 def feed_notices(db: Database, sources: Sources, *, today: date) -> list[str]:
-    """A feed that has stopped, or stays at zero, gives no error: only its readings show it."""
+    """A feed that has stopped gives no error: only its readings show it."""
     oldest_fresh = today - MAX_DELAY_DAYS * DAY
-    notices, newest = feed_findings(db, oldest_fresh), newest_by_source(db)
+    notices, newest = [], newest_by_source(db)
     for label, settings, delivered_as in (
         ("IMD's grid", sources.imd_grid, GRIDS),
         ("IMD's district table", sources.imd_district, [Source.DISTRICT_TABLE]),

@@ -29,31 +29,23 @@ from forecaster.intake.tables.sheets import Sheet
 from forecaster.intake.tables.text import read_text
 from forecaster.intake.tables.wording import describe, describe_rejected
 from forecaster.intake.tables.workbooks import WORKBOOK_MARKS, read_workbook
-from forecaster.quality.grid_checks import checked_readings
 from forecaster.quality.settling import changing_readings
+from forecaster.quality.summary import describe_doubts
 from forecaster.rain.days import ist_date
-from forecaster.rain.gauges import KnownSite, Quality
-from forecaster.rain.readings import GridReadings
+from forecaster.rain.gauges import KnownSite
+from forecaster.rain.readings import GridReadings, kept_readings
 from forecaster.rain.sources import SOURCE_NAMES, Source
-from forecaster.store.batches import stored_digests
+from forecaster.store.batches import newest_batch, stored_digests
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites
-from forecaster.store.office_files import flagged_gauges, other_dates_of
+from forecaster.store.office_files import other_dates_of
 from forecaster.store.warehouse import open_warehouse
 from forecaster.words import counted
 
 log = logging.getLogger(__name__)
 
-MAX_CASES_NAMED = 3
 MAX_FINDING_CHARACTERS = 160
 NO_OPTIONS = TableOptions()
-
-_FLAG_MEANINGS = {
-    Quality.STUCK: "the same amount day after day, or dry among wet neighbours",
-    Quality.SPIKE: "a great fall that no neighbour supports",
-    Quality.MISPLACED: "coordinates outside the stated district",
-    Quality.INCOMPLETE: "telemetry for only some of the day's hours",
-}
 
 
 @dataclass
@@ -64,9 +56,6 @@ class _Import:
     digests: set[str]
     summary: ImportSummary = field(default_factory=ImportSummary)
     grid_spans: dict[Source, list[tuple[date, date]]] = field(default_factory=dict)
-    grid_findings: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
-    """By rule: the file and the detail."""
-    gauge_files: dict[int, str] = field(default_factory=dict)
 
 
 def import_files(
@@ -79,7 +68,7 @@ def import_files(
 ) -> ImportSummary:
     """All in one transaction, which `before_commit` can abandon by raising."""
     job = _Import(db, options, now, stored_digests(db))
-    guidance = []
+    before, guidance = newest_batch(db), []
     with changing_readings(db, now=now) as atlas:
         for file, reading in _reading_grids_ahead(files, atlas.districts, today=ist_date(now)):
             try:
@@ -95,8 +84,7 @@ def import_files(
             job.summary.add(import_guidance(db, atlas, guidance, model=options.model, now=now))
         before_commit()
     _describe_grids(job)
-    for batch_id, label in job.gauge_files.items():
-        job.summary.findings += [f"{label}: {line}" for line in _describe_flags(db, batch_id)]
+    job.summary.findings += describe_doubts(db, before)
     return job.summary
 
 
@@ -144,7 +132,7 @@ def _read_grid(file: InputFile, districts: Atlas, today: date) -> tuple[str, Gri
     with _blaming(file):
         if holds_guidance(content):
             return None
-        grid = checked_readings(read_grid_file(file.name, content, today=today), districts)
+        grid = kept_readings(read_grid_file(file.name, content, today=today), districts)
     # Two dry days have the same bytes, and only their names tell them apart.
     return f"{hashlib.sha256(content).hexdigest()}:{grid.first_date}", grid
 
@@ -156,8 +144,6 @@ def _import_grid(job: _Import, file: InputFile, digest: str, grid: GridReadings)
         record_grid(job.db, "file", file.name, grid, digest=digest, now=job.now)
         job.digests.add(digest)
         job.summary.stored.append(file.label)
-        for finding in grid.findings:
-            job.grid_findings.setdefault(finding.rule, []).append((file.name, finding.detail))
     job.grid_spans.setdefault(grid.source, []).append((grid.first_date, grid.last_date))
 
 
@@ -169,8 +155,6 @@ def _import_table(job: _Import, file: InputFile) -> None:
     is_new = digest not in job.digests
     if is_new:
         batch_id = record_table(job.db, file.name, table, digest=digest, now=job.now)
-        if table.sites:
-            job.gauge_files[batch_id] = file.label
         summary.findings += [f"{file.label}: {each.detail}" for each in table.findings]
         summary.findings += [
             f"{file.label} is also stored under other dates; if those are wrong, run "
@@ -225,22 +209,6 @@ def _describe_grids(job: _Import) -> None:
             f"{counted(len(spans), 'file')} from {SOURCE_NAMES[source]}, in mm; "
             f"{min(first_dates)} to {max(last_dates)}"
         )
-    for rule, found in job.grid_findings.items():
-        if len(found) <= MAX_CASES_NAMED:
-            job.summary.findings += [f"{name}: {_cut(detail)}" for name, detail in found]
-        else:
-            years = ", ".join(sorted({detail[:4] for _, detail in found}))
-            job.summary.findings.append(
-                f"{rule} set aside in {years}; the view quality_findings has the details"
-            )
-
-
-def _describe_flags(db: Database, batch_id: int) -> list[str]:
-    return [
-        f"{counted(count, 'reading')} flagged {quality} ({_FLAG_MEANINGS[Quality(quality)]}) and "
-        f"kept out of district figures, first {', '.join(cases[:MAX_CASES_NAMED])}"
-        for quality, count, cases in flagged_gauges(db, batch_id)
-    ]
 
 
 def _cut(text: str) -> str:

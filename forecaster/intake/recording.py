@@ -9,7 +9,8 @@ import pandas as pd
 from forecaster.errors import ForecasterError
 from forecaster.geography.areas import DISTRICTS_33
 from forecaster.intake.tables.readings import TableReadings
-from forecaster.rain.readings import GridReadings
+from forecaster.rain.days import last_ended_day
+from forecaster.rain.readings import Finding, GridReadings
 from forecaster.rain.sources import Source
 from forecaster.store.batches import BatchKind, add_batch, add_findings, first_source
 from forecaster.store.cells import field_table, window_table
@@ -22,19 +23,27 @@ from forecaster.store.office_files import add_gauge_readings, add_rejected_rows
 def record_grid(
     db: Database, kind: BatchKind, name: str, grid: GridReadings, *, digest: str, now: datetime
 ) -> None:
+    """A rain day that has not ended cannot have been read, and is left out."""
+    unended_date, grid = grid.last_date, grid.until(last_ended_day(now))
+    detail = f"the rain day of {unended_date} does not end until 08:30 IST"
+    if not len(grid.dates):
+        raise ForecasterError(f"{name}: {detail}. Check its date, or import it again after that.")
     span = grid.first_date, grid.last_date
     batch_id = _open_batch(db, kind, name, grid.source, span, digest=digest, now=now)
+    if grid.last_date < unended_date:
+        add_findings(db, batch_id, [Finding("future date", f"{detail}, so it is left out")])
     is_given = np.ones(grid.district_mm.shape, bool)
     readings = long_form(grid.districts.areas, grid.dates, is_given, rain_mm=grid.district_mm)
     add_area_readings(db, batch_id, grid.source, readings)
     field_table().add(db, batch_id, grid.source, grid.dates, grid.field_mm)
     if grid.window_mm is not None:
         window_table().add(db, batch_id, grid.source, grid.dates, grid.window_mm)
-    add_findings(db, batch_id, grid.findings)
 
 
 def record_fetched_grid(db: Database, grid: GridReadings, *, now: datetime) -> bool:
     """Store a download unless it repeats the last one of the same days; say whether it was new."""
+    if grid.first_date > last_ended_day(now):
+        return False
     name = f"IMD grid {grid.first_date if len(grid.dates) == 1 else grid.first_date.year}"
     arrays = (grid.field_mm, grid.district_mm, grid.window_mm)
     digest = hashlib.sha256(

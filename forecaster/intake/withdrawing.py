@@ -5,10 +5,9 @@ from datetime import datetime
 from pathlib import PurePath
 
 from forecaster.errors import ForecasterError
-from forecaster.quality.gauge_settling import settle_gauges
 from forecaster.quality.settling import changing_readings
 from forecaster.rain.sources import Source
-from forecaster.store.batches import withdraw_batch
+from forecaster.store.batches import add_batch, withdraw_batch
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import hand_on_sites
 from forecaster.store.withdrawal import StoredFile, stored_files, withdraw_gauge_averages
@@ -39,14 +38,17 @@ def find_import(db: Database, wanted: str) -> StoredFile:
 
 def withdraw(db: Database, file: StoredFile, *, now: datetime) -> None:
     """Whatever the file had corrected or outranked stands again."""
-    with changing_readings(db, now=now) as atlas:
+    with changing_readings(db, now=now):
         batch_id = withdraw_batch(db, file.import_id, now=now)
         if file.source == Source.GAUGES:
             hand_on_sites(db, file.import_id)
             # Averages that drew on the file go with it, and their days are worked out afresh.
             spans = withdraw_gauge_averages(db, file, withdrawal_id=batch_id)
             first_dates, last_dates = zip((file.first_date, file.last_date), *spans, strict=True)
-            settle_gauges(db, atlas, min(first_dates), max(last_dates), now=now)
+            add_batch(
+                db, "withdrawal", "gauge averages", now=now,
+                first_date=min(first_dates), last_date=max(last_dates),
+            )  # fmt: skip
 
 
 def describe_import(file: StoredFile) -> str:

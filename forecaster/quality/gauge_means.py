@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, Area
 from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import COARSE, Rain, field_cells
+from forecaster.quality.points import Mask
 from forecaster.rain.gauges import Site
 from forecaster.rain.sources import Source
 
@@ -24,7 +25,7 @@ def gauges_needed(districts: Atlas) -> NDArray[np.int64]:
     return MIN_GAUGES + (districts.areas_km2 > LARGE_DISTRICT_KM2).astype(np.int64)
 
 
-def active_gauges(is_read: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def active_gauges(is_read: Mask) -> Mask:
     """(days, sites): the gauge reported on that day or in the ACTIVE_DAYS before it."""
     is_active = is_read.copy()
     for days in range(1, ACTIVE_DAYS + 1):
@@ -32,28 +33,45 @@ def active_gauges(is_read: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return is_active
 
 
-def gauge_members(sites: Sequence[Site], districts: Atlas) -> NDArray[np.bool_]:
-    """(sites, districts): whose average each gauge counts in, on either map.
+def gauge_members(sites: Sequence[Site], districts: Atlas) -> Mask:
+    """(sites, districts): whose average each counts in, on either map, while all are active."""
+    is_member, is_presumed = _memberships(sites, districts)
+    is_new_map = _is_filed_by_new_map(np.ones((1, len(sites)), bool), sites, districts)
+    return is_member | (is_presumed & is_new_map)
 
-    Where 2023 split a district, "Barmer" with no coordinates could lie in Balotra. It is taken for
-    the smaller Barmer only if other gauges show that the office files them by the new districts.
+
+def _memberships(sites: Sequence[Site], districts: Atlas) -> tuple[Mask, Mask]:
+    """(sites, districts): where each gauge surely lies, and where it may.
+
+    Where 2023 split a district, "Barmer" with no coordinates may be in the smaller Barmer, or may
+    lie in Balotra.
     """
     changed = districts.of_set(DISTRICTS_41)
-    named = {site.new_district for site in sites}
-    split = {parent for area in changed if area.name in named for parent in area.former_districts}
-    is_member = np.zeros((len(sites), len(districts)), bool)
-    for row, site in zip(is_member, sites, strict=True):
-        name = site.new_district or (site.district if site.district in split else "")
-        if site.latitude and site.longitude and not site.new_district:
+    is_member, is_presumed = np.zeros((2, len(sites), len(districts)), bool)
+    for row, site in enumerate(sites):
+        name = site.new_district
+        if site.latitude and site.longitude and not name:
             around = changed.area_at(site.latitude, site.longitude)
-            name = around.name if around and site.district in around.former_districts else name
+            name = around.name if around and site.district in around.former_districts else ""
         areas = Area(DISTRICTS_33, site.district), Area(DISTRICTS_41, name)
-        row[districts.positions(area for area in areas if area in districts)] = True
-    return is_member
+        is_member[row, districts.positions(area for area in areas if area in districts)] = True
+        if not name and (remainder := Area(DISTRICTS_41, site.district)) in districts:
+            is_presumed[row, districts.positions([remainder])] = True
+    return is_member, is_presumed
+
+
+def _is_filed_by_new_map(is_active: Mask, sites: Sequence[Site], districts: Atlas) -> Mask:
+    """(days, districts): an active gauge is filed under a district that was cut from this one."""
+    parents = {area.name: area.former_districts for area in districts.of_set(DISTRICTS_41)}
+    is_cut_from = [
+        [name in parents.get(site.new_district, ()) for name in districts.names] for site in sites
+    ]
+    shape = len(sites), len(districts)
+    return np.asarray(_count(is_active, np.array(is_cut_from, bool).reshape(shape)) > 0)
 
 
 def gauge_district_means(
-    rain_mm: Rain, is_active: NDArray[np.bool_], is_member: NDArray[np.bool_], districts: Atlas
+    rain_mm: Rain, is_active: Mask, sites: Sequence[Site], districts: Atlas
 ) -> dict[Source, Rain]:
     """(days, districts) from (days, sites): the plain mean, as IMD takes it.
 
@@ -61,8 +79,14 @@ def gauge_district_means(
     So a figure gets the lowest rank if under half the active gauges are in it, or one too few.
     """
     needed = gauges_needed(districts)
+    is_member, is_presumed = _memberships(sites, districts)
     mean_mm, count = _mean_and_count(rain_mm, is_member)
-    active = is_active.astype(np.float32) @ is_member.astype(np.float32)
+    active = _count(is_active, is_member)
+    # A presumed gauge counts only while the office is seen to file by the new districts.
+    if (is_new_map := _is_filed_by_new_map(is_active, sites, districts)).any():
+        with_presumed = _mean_and_count(rain_mm, is_member | is_presumed)
+        mean_mm, count = np.where(is_new_map, with_presumed, (mean_mm, count))
+        active += is_new_map * _count(is_active, is_presumed)
     is_enough = (count >= needed) & (2 * count >= active)
     can_stand_in = ~is_enough & (count >= needed - 1) & (mean_mm < FEW_GAUGES_MAX_MM)
     missing = np.float32(np.nan)
@@ -84,10 +108,14 @@ def gauge_field(rain_mm: Rain, sites: Sequence[Site]) -> Rain:
     return field_mm
 
 
-def _mean_and_count(rain_mm: Rain, is_member: NDArray[np.bool_]) -> tuple[Rain, Rain]:
+def _mean_and_count(rain_mm: Rain, is_member: Mask) -> tuple[Rain, Rain]:
     is_read = np.isfinite(rain_mm)
-    count = is_read.astype(np.float32) @ is_member.astype(np.float32)
+    count = _count(is_read, is_member)
     # Whole micrometres add up exactly, so a mean does not depend on what else is in the array.
     micrometres = np.rint(np.where(is_read, rain_mm, 0).astype(np.float64) * 1000)
     mean_mm = micrometres @ is_member.astype(np.float64) / np.maximum(count, 1) / 1000
     return mean_mm.round(2).astype(np.float32), count
+
+
+def _count(is_marked: Mask, is_member: Mask) -> Rain:
+    return is_marked.astype(np.float32) @ is_member.astype(np.float32)

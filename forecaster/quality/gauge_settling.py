@@ -1,123 +1,141 @@
-"""What follows from the standing gauge readings: flags, district averages and the field."""
+"""Gauges on their way into the quality stage, and out of it as flags, averages and the field."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from forecaster.geography.areas import AreaKind
 from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import Rain
-from forecaster.quality.gauge_checks import MEMORY_DAYS, flag_gauges
-from forecaster.quality.gauge_means import (
-    active_gauges,
-    gauge_district_means,
-    gauge_field,
-    gauge_members,
-)
-from forecaster.rain.calendar import Dates, dates_between
-from forecaster.rain.days import DAY, stretches
+from forecaster.quality.accounts import Account, Layer
+from forecaster.quality.gauge_faults import STUCK_HOURS, flag_gauges
+from forecaster.quality.gauge_means import active_gauges, gauge_district_means, gauge_field
+from forecaster.quality.points import Indices, Kind, Mask, Region
+from forecaster.quality.rulings import apply_rulings
+from forecaster.rain.calendar import dates_between
 from forecaster.rain.figures import Figures, are_same
-from forecaster.rain.gauges import Quality, Site
+from forecaster.rain.gauges import KnownSite, Quality, Site
 from forecaster.rain.sources import Source
-from forecaster.store.batches import add_batch, changed_span
+from forecaster.rain.verdicts import Rule, Ruling
 from forecaster.store.cells import field_table
 from forecaster.store.connection import Database
 from forecaster.store.figures import add_area_readings, long_form, newest_readings
-from forecaster.store.gauge_sites import known_sites
-from forecaster.store.gauges import put_gauge_flags, standing_gauge_days
+from forecaster.store.gauges import put_gauge_flags, standing_gauge_days, steady_hours
 
-# Readings are judged this many days at a time, which bounds the memory that a long record takes.
-STRETCH_DAYS = 8000
+Span = tuple[date, date]
+
+_QUALITY_OF_RULE = {Rule.SPIKE: Quality.SPIKE, Rule.REJECTED: Quality.REJECTED}
 
 
 @dataclass(frozen=True)
-class _Stretch:
-    first_date: date
-    last_date: date
+class GaugeDays:
+    """Arrays are of (days, sites)."""
+
+    account: Account
     sites: list[Site]
-    usable_mm: Rain
-    """(days, sites)."""
-    is_active: NDArray[np.bool_]
-    flags: dict[Quality, NDArray[np.bool_]]
-
-    @property
-    def dates(self) -> Dates:
-        return dates_between(self.first_date, self.last_date)
+    is_active: Mask
+    faults: dict[Quality, Mask]
 
 
-def settle_gauges(
-    db: Database, atlas: Atlas, first_date: date, last_date: date, *, now: datetime
-) -> None:
-    """Renew what a change to these days' readings touches, in a batch of its own."""
-    _, newest_date = changed_span(db, after_batch=0, source=Source.GAUGES) or (None, last_date)
-    last_date = max(last_date, min(last_date + MEMORY_DAYS * DAY, newest_date))
-    batch_id = add_batch(
-        db, "gauges", "gauge averages", now=now, first_date=first_date, last_date=last_date
-    )
-    districts = atlas.select(area for area in atlas.distinct if area.kind == AreaKind.DISTRICT)
-    # Sites that differ only in spelling share a column, so that a run of days is not broken.
-    sites = {each.site_id: replace(each.site, name="", code="") for each in known_sites(db)}
-    for span in stretches(first_date, last_date, STRETCH_DAYS):
-        stretch = _judge(db, atlas, sites, *span)
-        _put_flags(db, batch_id, stretch)
-        _put_district_means(db, batch_id, districts, stretch)
-        _put_field(db, batch_id, stretch)
-
-
-def _judge(
-    db: Database, atlas: Atlas, sites: dict[int, Site], first_date: date, last_date: date
-) -> _Stretch:
-    start = first_date - MEMORY_DAYS * DAY
-    rows = standing_gauge_days(db, start, last_date)
-    columns: dict[Site, int] = {}
-    column_of = np.zeros(max(sites, default=0) + 1, np.intp)
-    for site_id in np.flatnonzero(np.bincount(rows["site_id"])).tolist():
-        column_of[site_id] = columns.setdefault(sites[site_id], len(columns))
-    rain_mm = np.full(((last_date - start).days + 1, len(columns)), np.nan, np.float32)
+def read_gauges(
+    db: Database,
+    region: Region,
+    known: Sequence[KnownSite],
+    rulings: Sequence[Ruling],
+    first_date: date,
+    last_date: date,
+) -> GaugeDays | None:
+    """With faulty instruments and rejected readings already withheld."""
+    rows = standing_gauge_days(db, first_date, last_date)
+    if not len(rows["day"]):
+        return None
+    sites, column_of = _columns(known, rows["site_id"])
+    dates = dates_between(first_date, last_date)
+    rain_mm, steady_mm = np.full((2, len(dates), len(sites)), np.nan, np.float32)
     is_partial = np.zeros(rain_mm.shape, bool)
     at = rows["day"], column_of[rows["site_id"]]
     rain_mm[at], is_partial[at] = rows["rain_mm"], np.logical_not(rows["is_whole_day"])
-    flags = flag_gauges(rain_mm, is_partial, list(columns), atlas) if columns else {}
-    is_active = active_gauges(np.isfinite(rain_mm) & ~is_partial)
-    for is_flagged in flags.values():
-        rain_mm[is_flagged] = np.nan
-    own = slice(MEMORY_DAYS, None)
-    flags = {quality: is_flagged[own] for quality, is_flagged in flags.items()}
-    return _Stretch(first_date, last_date, list(columns), rain_mm[own], is_active[own], flags)
+    steady = steady_hours(db, first_date, last_date, STUCK_HOURS)
+    steady_mm[steady["day"], column_of[steady["site_id"]]] = steady["rain_mm"]
+
+    layer = Layer(region.gauges(sites), rain_mm)
+    account = Account(Source.GAUGES, dates, region, {Kind.GAUGES: layer})
+    apply_rulings(account, rulings, np.array([site.gauge_id for site in sites]))
+    faults = flag_gauges(
+        layer.believed_mm,
+        layer.points,
+        is_misplaced=np.array([site.is_misplaced for site in sites]),
+        is_partial=is_partial & np.isfinite(layer.believed_mm),
+        steady_mm=steady_mm,
+    )
+    for is_faulty in faults.values():
+        is_faulty &= ~layer.is_confirmed
+        layer.believed_mm[is_faulty] = np.nan
+    layer.is_partial = faults[Quality.INCOMPLETE]
+    return GaugeDays(account, sites, active_gauges(np.isfinite(rain_mm) & ~is_partial), faults)
 
 
-def _put_flags(db: Database, batch_id: int, stretch: _Stretch) -> None:
-    which = np.full(stretch.usable_mm.shape, -1, np.int8)
-    for quality, is_flagged in stretch.flags.items():
-        which[is_flagged] = list(Quality).index(quality)
+def put_gauge_results(
+    db: Database, batch_id: int, atlas: Atlas, gauges: GaugeDays | None, span: Span, days: slice
+) -> None:
+    """Store what changed in a span, which is these days of the gauges' arrays."""
+    districts = atlas.select(area for area in atlas.distinct if area.kind == AreaKind.DISTRICT)
+    nothing = np.zeros((days.stop, 0), np.float32)
+    sites, is_active = (gauges.sites, gauges.is_active) if gauges else ([], nothing > 0)
+    usable_mm = gauges.account.layers[Kind.GAUGES].believed_mm if gauges else nothing
+    put_gauge_flags(db, batch_id, _flags(gauges, days), *span)
+    means = gauge_district_means(usable_mm[days], is_active[days], sites, districts)
+    _put_district_means(db, batch_id, districts, means, span)
+    _put_field(db, batch_id, gauge_field(usable_mm[days], sites).round(1), span)
+
+
+def _columns(known: Sequence[KnownSite], site_ids: Indices) -> tuple[list[Site], Indices]:
+    """Sites that differ only in spelling share a column, so that a run of days is not broken."""
+    by_id = {each.site_id: each.site for each in known}
+    columns: dict[Site, int] = {}
+    column_of = np.zeros(max(by_id) + 1, np.intp)
+    for site_id in np.flatnonzero(np.bincount(site_ids)).tolist():
+        site = replace(by_id[site_id], name="", code="")
+        column_of[site_id] = columns.setdefault(site, len(columns))
+    return list(columns), column_of
+
+
+def _flags(gauges: GaugeDays | None, days: slice) -> pd.DataFrame:
+    if gauges is None:
+        return pd.DataFrame(columns=["gauge_id", "rain_date", "quality"])
+    account, qualities = gauges.account, list(Quality)
+    judged = [_QUALITY_OF_RULE.get(doubt.rule, Quality.UNCONFIRMED) for doubt in account.doubts]
+    # A believed reading's cause is -1, which picks the last of these.
+    codes = np.array([*map(qualities.index, judged), -1], np.int8)
+    which = codes[account.layers[Kind.GAUGES].cause[days]]
+    for quality, is_faulty in gauges.faults.items():
+        which[is_faulty[days]] = qualities.index(quality)
     day, column = np.nonzero(which >= 0)
     flags = {
-        "gauge_id": np.array([site.gauge_id for site in stretch.sites], np.int32)[column],
-        "rain_date": stretch.dates.astype("datetime64[s]")[day],
+        "gauge_id": np.array([site.gauge_id for site in gauges.sites], np.int32)[column],
+        "rain_date": account.dates[days].astype("datetime64[s]")[day],
         "quality": pd.Categorical.from_codes(which[day, column], pd.Index(map(str, Quality))),
     }
-    put_gauge_flags(db, batch_id, pd.DataFrame(flags), stretch.first_date, stretch.last_date)
+    return pd.DataFrame(flags)
 
 
-def _put_district_means(db: Database, batch_id: int, districts: Atlas, stretch: _Stretch) -> None:
+def _put_district_means(
+    db: Database, batch_id: int, districts: Atlas, means: dict[Source, Rain], span: Span
+) -> None:
     """Only the averages that changed. A missing one takes back an earlier one."""
-    span = stretch.first_date, stretch.last_date
     stored = newest_readings(db, districts, *span)
-    is_member = gauge_members(stretch.sites, districts)
-    means = gauge_district_means(stretch.usable_mm, stretch.is_active, is_member, districts)
     for source, mean_mm in means.items():
         was_mm = stored.get(source, Figures.none(districts, *span)).rain_mm.astype(np.float32)
         is_changed = ~are_same(mean_mm, was_mm)
-        changed = long_form(districts.areas, stretch.dates, is_changed, rain_mm=mean_mm)
+        changed = long_form(districts.areas, dates_between(*span), is_changed, rain_mm=mean_mm)
         add_area_readings(db, batch_id, source, changed)
 
 
-def _put_field(db: Database, batch_id: int, stretch: _Stretch) -> None:
+def _put_field(db: Database, batch_id: int, field_mm: Rain, span: Span) -> None:
     """Only the days that changed."""
-    field_mm = gauge_field(stretch.usable_mm, stretch.sites).round(1)
-    was_mm = field_table().read_best(db, stretch.first_date, stretch.last_date, [Source.GAUGES])
+    was_mm = field_table().read_best(db, *span, [Source.GAUGES])
     is_due = ~np.isclose(field_mm, was_mm, equal_nan=True).all(axis=1)
-    field_table().add(db, batch_id, Source.GAUGES, stretch.dates[is_due], field_mm[is_due])
+    field_table().add(db, batch_id, Source.GAUGES, dates_between(*span)[is_due], field_mm[is_due])

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from forecaster.geography.areas import DISTRICTS_33, AreaKind
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import Rain
+from forecaster.quality.points import Indices
 from forecaster.rain.figures import NO_SOURCE, Figures
 from forecaster.rain.normals import daily_normals
 from forecaster.rain.sources import GAUGE_SOURCES, GRID_SOURCES, GRIDLESS_SOURCES, Source
@@ -27,12 +28,19 @@ def best_figures(
     readings: Mapping[Source, Figures],
     fields: Mapping[Source, CellDays],
     windows: Mapping[Source, CellDays],
+    withheld: Mapping[Source, tuple[Indices, Indices]],
 ) -> Figures:
-    """For the days of `like` and the atlas's areas, from what each source last said."""
+    """For the days of `like` and the atlas's areas, from what each source last said.
+
+    `withheld` gives the days and areas of the district averages that are not believed.
+    """
     said = dict(readings)
     for source in set(GRID_SOURCES) & set(fields):
         figures = said.setdefault(source, _blank(like))
         _add_cell_means(figures, source, atlas, fields[source], windows.get(source))
+    for source in set(withheld) & set(said):
+        said[source].rain_mm[withheld[source]] = np.nan
+        said[source].wettest_cell_mm[withheld[source]] = np.nan
     if gridless := set(GRIDLESS_SOURCES) & set(said):
         shares = atlas.shares_in(atlas.districts)
         districts = atlas.positions(atlas.districts)
@@ -46,6 +54,11 @@ def best_figures(
         district_mm = np.where(best.is_from(*gridless), best.rain_mm, np.nan)[:, districts]
         estimates = said[Source.DISTRICT_FIGURES] = _blank(like)
         _add_estimates(estimates, Source.DISTRICT_FIGURES, district_mm, shares * _is_derived(atlas))
+        if Source.FEW_GAUGES in said:
+            # A parent's gauges may all stand elsewhere, so an area's own gauge knows better.
+            is_gauged = best.is_from(*GAUGE_SOURCES)[:, districts] @ (shares > 0)
+            has_own = is_gauged & said[Source.FEW_GAUGES].is_from(Source.FEW_GAUGES)
+            estimates.rain_mm[has_own] = np.nan
     best = _ranked(like, said)
     curves_mm = daily_normals(atlas, best.dates).astype(np.float64).round(2)
     np.copyto(best.normal_mm, curves_mm, where=np.isnan(best.normal_mm))
@@ -56,13 +69,18 @@ def _add_cell_means(
     figures: Figures, source: Source, atlas: Atlas, field: CellDays, window: CellDays | None
 ) -> None:
     """From the cells as they came where those were kept, and else from the 1 degree field."""
-    derived = np.flatnonzero(_is_derived(atlas))
-    at = np.ix_(field.days, derived)
-    figures.rank[at] = source.rank
-    figures.rain_mm[at] = _rounded(atlas.field_means(field.rain_mm)[:, derived])
+    is_derived = _is_derived(atlas)
+    stored_mm = figures.rain_mm.copy()
+    figures.rank[np.ix_(field.days, is_derived)] = source.rank
+    for cells, shares in ((field, atlas.field_shares), (window, atlas.window_shares)):
+        if cells:
+            # A district's stored mean is of every cell, believed or not.
+            is_due = np.tile(is_derived, (len(cells.days), 1))
+            cut = np.flatnonzero(cells.is_withheld.any(axis=1))
+            is_due[cut] |= cells.is_withheld[cut].astype(np.float32) @ shares > 0
+            means_mm = _rounded(weighted_means(cells.rain_mm, shares))
+            figures.rain_mm[cells.days] = np.where(is_due, means_mm, stored_mm[cells.days])
     if window:
-        means_mm = _rounded(atlas.window_means(window.rain_mm))
-        figures.rain_mm[np.ix_(window.days, derived)] = means_mm[:, derived]
         figures.wettest_cell_mm[window.days] = _rounded(atlas.wettest_cells(window.rain_mm))
 
 

@@ -30,6 +30,12 @@ def window(rain_date: date) -> tuple[datetime, datetime]:
     return ends_at - DAY, ends_at
 
 
+def last_ended_day(instant: datetime) -> date:
+    """The newest rain day that can have been read by then."""
+    today = ist_date(instant)
+    return today if instant >= window(today)[1] else today - DAY
+
+
 def stretches(first_date: date, last_date: date, days: int) -> list[tuple[date, date]]:
     """A span cut into consecutive ones of at most this many days."""
     starts = date_range(first_date, last_date)[::days]

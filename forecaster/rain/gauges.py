@@ -18,6 +18,8 @@ class Quality(StrEnum):
     SPIKE = "spike"
     MISPLACED = "misplaced"
     INCOMPLETE = "incomplete"
+    UNCONFIRMED = "unconfirmed"
+    REJECTED = "rejected"
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,20 @@
 """Readings on their way from a source to the store."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
+
 from forecaster.geography.areas import Gazetteer
-from forecaster.geography.grids import Grid, Rain
+from forecaster.geography.atlas import Atlas
+from forecaster.geography.grids import FINE, Grid, Rain, regional_field, window_of
 from forecaster.rain.calendar import Dates
 from forecaster.rain.sources import Source
 
 
 @dataclass(frozen=True)
 class Finding:
-    """Readings that a quality check set aside, and why."""
+    """Something in a file that was not loaded, and why."""
 
     rule: str
     detail: str
@@ -19,7 +22,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class RainGrid:
-    """One of IMD's grids as it was read, not yet checked."""
+    """One of IMD's grids as it was read."""
 
     source: Source
     dates: Dates
@@ -30,7 +33,7 @@ class RainGrid:
 
 @dataclass(frozen=True)
 class GridReadings:
-    """A grid, checked and reduced to what is kept of it."""
+    """A grid, reduced to what is kept of it."""
 
     source: Source
     dates: Dates
@@ -41,7 +44,6 @@ class GridReadings:
     """(dates, field cells)."""
     window_mm: Rain | None = None
     """(dates, window cells), of the 0.25 degree grid alone."""
-    findings: tuple[Finding, ...] = ()
 
     @property
     def first_date(self) -> date:
@@ -50,3 +52,24 @@ class GridReadings:
     @property
     def last_date(self) -> date:
         return date.fromisoformat(str(self.dates.max()))
+
+    def until(self, last_date: date) -> "GridReadings":
+        is_kept = self.dates <= np.datetime64(last_date)
+        return replace(
+            self,
+            dates=self.dates[is_kept],
+            district_mm=self.district_mm[is_kept],
+            field_mm=self.field_mm[is_kept],
+            window_mm=None if self.window_mm is None else self.window_mm[is_kept],
+        )
+
+
+def kept_readings(read: RainGrid, districts: Atlas) -> GridReadings:
+    return GridReadings(
+        read.source,
+        read.dates,
+        districts,
+        districts.grid_means(read.rain_mm, read.grid),
+        regional_field(read.rain_mm, read.grid),
+        window_of(read.rain_mm) if read.grid == FINE else None,
+    )

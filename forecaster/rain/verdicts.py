@@ -24,6 +24,7 @@ class Extent(StrEnum):
 
 
 class Rule(StrEnum):
+    SPIKE = "spike"
     LONE = "lone extreme"
     BEYOND_RECORD = "beyond the record"
     CONTRADICTED = "contradicted"
@@ -31,7 +32,6 @@ class Rule(StrEnum):
     REPEATED = "repeated day"
     FLIPPED = "flipped grid"
     TOTALS = "running totals"
-    CUT_SHORT = "cut short"
     IMPLAUSIBLE_YEAR = "implausible year"
     DRY_CELLS = "falsely dry cells"
     REJECTED = "rejected"
@@ -53,7 +53,7 @@ class Reading:
     def place(self) -> str:
         if self.gauge:
             return f"{self.gauge} ({self.district})"
-        return self.district or "outside the state"
+        return self.district or "cells outside the state"
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,13 @@ class DoubtedReading(Reading):
     extent: Extent
     why: str
     """A clause in lower case, such as "no gauge near it had more than 28 mm"."""
+
+
+@dataclass(frozen=True)
+class Ruling(Reading):
+    """The operator's word on a reading."""
+
+    is_confirmed: bool
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from forecaster.rain.readings import Finding
 
 BatchKind = Literal[
-    "file", "fetch", "check", "withdrawal", "gauges", "forecasts", "areas", "upgrade", "restore"
+    "file", "fetch", "ruling", "withdrawal", "gauges", "forecasts", "areas", "upgrade", "restore"
 ]
 
 # As `as_of`, a batch later than any: the present state.

@@ -25,19 +25,35 @@ class CellDays:
     """Counted from the first date that was asked for."""
     rain_mm: Rain
     """(those days, cells)."""
+    is_withheld: NDArray[np.bool_]
+    """(those days, cells): missing because the cell is not believed."""
+
+    def spread(self, span: tuple[date, date]) -> Rain:
+        """(every day of the span that was asked for, cells)."""
+        shape = (span[1] - span[0]).days + 1, self.rain_mm.shape[1]
+        rain_mm = np.full(shape, np.nan, np.float32)
+        rain_mm[self.days] = self.rain_mm
+        return rain_mm
 
 
 @dataclass(frozen=True)
 class CellTable:
-    name: str
+    layer: str
     cells: int
+
+    @property
+    def name(self) -> str:
+        return f"internal.{self.layer}_readings"
 
     def add(self, db: Database, batch_id: int, source: Source, dates: Dates, rain_mm: Rain) -> None:
         """Append (dates, cells). Each day replaces the whole of that source's earlier day."""
         days = {"rain_date": dates.astype("datetime64[s]"), "cells": pack(rain_mm)}
         insert(db, self.name, days, source=source, batch_id=batch_id)
 
-    def read(self, db: Database, first_date: date, last_date: date) -> dict[Source, CellDays]:
+    def read(
+        self, db: Database, first_date: date, last_date: date, *, as_sent: bool = False
+    ) -> dict[Source, CellDays]:
+        """The cells that are believed, or with `as_sent` all of them."""
         rows = db.execute(
             f"""
             SELECT source, list(day), list(cells)
@@ -51,9 +67,30 @@ class CellTable:
             """,
             [first_date, last_date],
         ).fetchall()
-        return {
-            Source(source): CellDays(np.array(days), unpack(cells)) for source, days, cells in rows
-        }
+        held = {}
+        for source, days, cells in rows:
+            rain_mm = unpack(cells)
+            said = held[Source(source)] = CellDays(
+                np.array(days), rain_mm, np.zeros(rain_mm.shape, bool)
+            )
+            if not as_sent:
+                self._withhold(db, source, said, first_date, last_date)
+        return held
+
+    def _withhold(
+        self, db: Database, source: str, said: CellDays, first_date: date, last_date: date
+    ) -> None:
+        rows = db.execute(
+            """
+            SELECT rain_date - $1 AS day, unnest(cells) AS cell FROM internal.withheld_cells
+            WHERE rain_date BETWEEN $1 AND $2 AND source = $3 AND layer = $4 AND replaced_in IS NULL
+            """,
+            [first_date, last_date, source, self.layer],
+        ).fetchnumpy()
+        is_withheld = np.zeros(((last_date - first_date).days + 1, self.cells), bool)
+        is_withheld[rows["day"], rows["cell"]] = True
+        said.is_withheld[:] = is_withheld[said.days]
+        said.rain_mm[said.is_withheld] = np.nan
 
     def read_best(
         self, db: Database, first_date: date, last_date: date, sources: Sequence[Source]
@@ -67,11 +104,11 @@ class CellTable:
 
 
 def field_table() -> CellTable:
-    return CellTable("internal.field_readings", len(field_cells()))
+    return CellTable("field", len(field_cells()))
 
 
 def window_table() -> CellTable:
-    return CellTable("internal.window_readings", WINDOW.rows * WINDOW.columns)
+    return CellTable("window", WINDOW.rows * WINDOW.columns)
 
 
 def pack(rain_mm: Rain) -> list[bytes]:

@@ -1,11 +1,7 @@
 """What the live sources have sent before."""
 
-from collections.abc import Sequence
-from datetime import date
-
 import pandas as pd
 
-from forecaster.rain.sources import Source
 from forecaster.store.connection import Database, registered, scalar
 
 
@@ -39,39 +35,3 @@ def changed_rows(db: Database, name: str, readings: pd.DataFrame) -> pd.DataFram
             """,
             [name],
         ).df()
-
-
-def zero_days_of_feeds(
-    db: Database, feeds: Sequence[Source], first_date: date, wet_mm: float
-) -> list[tuple[str, date, int, int]]:
-    """Source, day and batch of each all-zero day, and how many districts another feed has wet."""
-    return db.execute(
-        """
-        WITH newest AS (
-            SELECT
-                readings.source, rain_date, area,
-                arg_max_null(rain_mm, batch_id) AS rain_mm, max(batch_id) AS batch_id
-            FROM internal.area_readings AS readings
-            SEMI JOIN (FROM internal.counting_batches WHERE kind <> 'check') USING (batch_id)
-            WHERE rain_date >= ? AND source IN ? AND area_set = 'districts-33'
-            GROUP BY ALL
-        )
-        SELECT dry.source, rain_date, max(dry.batch_id), count(wet.rain_mm)
-        FROM newest AS dry
-        LEFT JOIN (FROM newest WHERE rain_mm >= ?) AS wet USING (rain_date, area)
-        WHERE dry.rain_mm NOT NULL
-        GROUP BY ALL HAVING max(dry.rain_mm) = 0
-        """,
-        [first_date, list(feeds), wet_mm],
-    ).fetchall()
-
-
-def checks_since(db: Database, first_date: date) -> list[tuple[str, date, int]]:
-    """Source, day and batch of each standing verdict of the feeds' cross-check."""
-    return db.execute(
-        """
-        SELECT source, first_date, batch_id FROM internal.counting_batches
-        WHERE kind = 'check' AND first_date >= ?
-        """,
-        [first_date],
-    ).fetchall()

@@ -20,11 +20,12 @@ def reading_span(db: Database, *, until: date = date.max) -> tuple[date, date] |
 
 
 def newest_by_source(db: Database) -> dict[Source, date]:
-    """The last rain day for which each source gave a figure, whether or not it was the best."""
+    """The last rain day for which each source gave a figure, whether or not it was used."""
     rows = db.execute(
         """
-        SELECT source, max(rain_date) FROM district_readings
-        WHERE rain_mm NOT NULL AND NOT is_withdrawn GROUP BY source
+        SELECT source, max(rain_date) FROM internal.area_readings
+        SEMI JOIN internal.counting_batches USING (batch_id)
+        WHERE rain_mm NOT NULL GROUP BY source
         """
     ).fetchall()
     return {Source(source): rain_date for source, rain_date in rows}
@@ -64,16 +65,3 @@ def days_held(
         [list(sources), first_date, last_date],
     ).fetchall()
     return {rain_date for (rain_date,) in rows}
-
-
-def feed_findings(db: Database, first_date: date) -> list[str]:
-    """What the cross-check of the live feeds has set aside on or after a rain day."""
-    rows = db.execute(
-        """
-        SELECT DISTINCT detail
-        FROM internal.findings JOIN internal.counting_batches USING (batch_id)
-        WHERE kind = 'check' AND last_date >= ? ORDER BY detail
-        """,
-        [first_date],
-    ).fetchall()
-    return [detail for (detail,) in rows]

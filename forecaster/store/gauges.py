@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 
 from forecaster.geography.atlas import Atlas
+from forecaster.rain.gauges import Quality
 from forecaster.rain.history import History, Place
+from forecaster.rain.sources import Source
+from forecaster.rain.verdicts import Reading
 from forecaster.store.batches import LATEST, STANDING, revise
 from forecaster.store.connection import Database, registered
 from forecaster.store.history import read_history
@@ -33,6 +36,30 @@ def standing_gauge_days(db: Database, first_date: date, last_date: date) -> dict
     ).fetchnumpy()
 
 
+def steady_hours(db: Database, first_date: date, last_date: date, hours: int) -> dict[str, Any]:
+    """Arrays of day, site_id and rain_mm: an amount that telemetry gave for so many of its hours.
+
+    A day that the gauge also read as a whole is left out, as that reading is the one that stands.
+    """
+    return db.execute(
+        """
+        SELECT (rain_date - $1)::INTEGER AS day, any_value(site_id) AS site_id,
+            rain_mm::FLOAT AS rain_mm
+        FROM (
+            SELECT DISTINCT ON (gauge_id, rain_date, ended_at) *
+            FROM internal.gauge_hours SEMI JOIN internal.counting_batches USING (batch_id)
+            WHERE rain_date BETWEEN $1 AND $2 ORDER BY batch_id DESC
+        )
+        ANTI JOIN (
+            FROM internal.gauge_readings SEMI JOIN internal.counting_batches USING (batch_id)
+            WHERE rain_date BETWEEN $1 AND $2
+        ) USING (gauge_id, rain_date)
+        WHERE rain_mm > 0 GROUP BY gauge_id, rain_date, rain_mm HAVING count(*) >= $3
+        """,
+        [first_date, last_date, hours],
+    ).fetchnumpy()
+
+
 def put_gauge_flags(
     db: Database, batch_id: int, flags: pd.DataFrame, first_date: date, last_date: date
 ) -> None:
@@ -47,6 +74,37 @@ def put_gauge_flags(
             batch_id=batch_id,
             order="rain_date, gauge_id",
         )
+
+
+def flagged_readings(db: Database, first_date: date, last_date: date) -> list[Reading]:
+    rows = db.execute(
+        f"""
+        SELECT rain_date, district, gauge_id, gauge, round(rain_mm, 2)
+        FROM ({JUDGED_DAYS}) JOIN internal.gauge_names USING (gauge_id)
+        WHERE quality <> 'ok' ORDER BY ALL
+        """,
+        {"first_date": first_date, "last_date": last_date, "as_of": LATEST},
+    ).fetchall()
+    return [Reading(rain_date, Source.GAUGES, *rest) for rain_date, *rest in rows]
+
+
+def flagged_gauges(db: Database, after_batch: int) -> list[tuple[Quality, int, list[str]]]:
+    """For each flag that the later batches set: how many bear it, and each gauge's first case."""
+    rows = db.execute(
+        """
+        SELECT
+            quality, sum(days),
+            list(format('{} ({}) on {}', gauge, district, since) ORDER BY since, gauge)
+        FROM (
+            SELECT quality, gauge_id, count(*) AS days, min(rain_date) AS since
+            FROM internal.gauge_flags WHERE batch_id > ? AND replaced_in IS NULL GROUP BY ALL
+        )
+        JOIN internal.gauge_names USING (gauge_id)
+        GROUP BY quality ORDER BY quality
+        """,
+        [after_batch],
+    ).fetchall()
+    return [(Quality(quality), count, cases) for quality, count, cases in rows]
 
 
 def read_gauge_days(

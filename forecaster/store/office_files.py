@@ -40,30 +40,3 @@ def other_dates_of(db: Database, batch_id: int) -> list[int]:
         [batch_id],
     ).fetchall()
     return [number for (number,) in rows]
-
-
-def flagged_gauges(db: Database, batch_id: int) -> list[tuple[str, int, list[str]]]:
-    """For each flag on a batch's readings: how many bear it, and the first case at each gauge."""
-    span = db.execute(
-        "SELECT first_date, last_date FROM internal.batches WHERE batch_id = ?", [batch_id]
-    ).fetchall()[0]
-    return db.execute(
-        """
-        SELECT
-            quality, sum(days),
-            list(format('{} ({}) on {}', gauge, district, since) ORDER BY since, gauge)
-        FROM (
-            SELECT quality, gauge_id, count(*) AS days, min(rain_date) AS since
-            FROM internal.gauge_flags
-            SEMI JOIN (
-                FROM (FROM internal.gauge_readings UNION ALL BY NAME FROM internal.gauge_hours)
-                WHERE batch_id = $3
-            ) USING (gauge_id, rain_date)
-            WHERE replaced_in IS NULL AND rain_date BETWEEN $1 AND $2
-            GROUP BY ALL
-        )
-        JOIN internal.gauge_names USING (gauge_id)
-        GROUP BY quality ORDER BY quality
-        """,
-        [*span, batch_id],
-    ).fetchall()

@@ -23,7 +23,7 @@ YESTERDAY = TODAY - DAY
 GAUGE_FILE = f"station,district,date,rain_mm\nSangod,Kota,{YESTERDAY},12.5\n"
 KILL_POINTS = [
     "after:forecaster.intake.recording.record_fetched_grid",
-    "before:forecaster.quality.feed_checks.set_aside_false_zeros",
+    "before:forecaster.quality.settling.settle_verdicts",
     "before:shutil.copyfile",
     "after:shutil.copyfile",
     "after:forecaster.intake.importing.import_files",

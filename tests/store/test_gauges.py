@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from forecaster.geography.grids import COARSE, field_cells
 from forecaster.home import Home
 from forecaster.intake.withdrawing import find_import, withdraw
-from forecaster.quality import gauge_settling
+from forecaster.quality import settling
 from forecaster.rain.sources import Source
 from forecaster.store.batches import newest_batch
 from forecaster.store.figures import read_figures
@@ -217,7 +217,7 @@ def test_the_result_does_not_depend_on_how_the_days_arrive(db, tmp_path, monkeyp
     files = [random_file(seed, 10 * seed, 10) for seed in range(4)]
     for text in reversed(files):
         load(db, text)
-    monkeypatch.setattr(gauge_settling, "STRETCH_DAYS", 13)
+    monkeypatch.setattr(settling, "STRETCH_DAYS", 13)
     with open_warehouse(Home(tmp_path / "other")) as other:
         load(other, "".join(files))
         assert state(other) == state(db)

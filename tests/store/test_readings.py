@@ -10,9 +10,8 @@ from forecaster.errors import ForecasterError
 from forecaster.geography.grids import FINE
 from forecaster.home import Home
 from forecaster.intake.recording import record_fetched_table, record_grid
-from forecaster.quality.grid_checks import checked_readings
 from forecaster.quality.settling import changing_readings
-from forecaster.rain.readings import RainGrid
+from forecaster.rain.readings import RainGrid, kept_readings
 from forecaster.rain.sources import Source
 from forecaster.store.batches import newest_batch
 from forecaster.store.figures import read_figures
@@ -52,7 +51,7 @@ def test_a_correction_wins_and_the_old_value_is_kept(db):
 
 @given(
     st.lists(
-        st.tuples(st.sampled_from(GRIDS), st.sampled_from([np.nan, 0, 3, 9])),
+        st.tuples(st.sampled_from(GRIDS), st.sampled_from([np.nan, 1, 3, 9])),
         min_size=1,
         max_size=5,
     )
@@ -119,7 +118,7 @@ def test_a_small_area_is_read_off_the_cells_as_they_came(db):
     rain_mm[0, 74, 27] = 100  # 25 N, 73.25 E
     grid = RainGrid(Source.PROVISIONAL_GRID, np.array([DAY_ONE], "M8[D]"), FINE, rain_mm)
     with changing_readings(db, now=NOW):
-        record_grid(db, "file", "day.grd", checked_readings(grid, DISTRICTS), digest="", now=NOW)
+        record_grid(db, "file", "day.grd", kept_readings(grid, DISTRICTS), digest="", now=NOW)
     mean_mm, wettest_mm = area(db, "catchments", "Jawai", "rain_mm, wettest_cell_mm")
     assert (50 < mean_mm < 90, wettest_mm) == (True, 100)
     assert area(db, "districts-33", "Kota", "rain_mm, wettest_cell_mm") == (0, 0)

@@ -76,7 +76,7 @@ COMMENT ON COLUMN gauge_rain.district IS 'As its file gave it, on either map; a 
 COMMENT ON COLUMN gauge_rain.district_33 IS 'Which of the 33 it lies in; NULL if its file does not tell';
 COMMENT ON COLUMN gauge_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN gauge_rain.rain_mm IS 'As read, even when flagged; a trace is 0';
-COMMENT ON COLUMN gauge_rain.quality IS 'ok, or why it is kept out of district figures: stuck, spike, misplaced (coordinates outside the district), incomplete (telemetry that lacks hours or lists only wet ones)';
+COMMENT ON COLUMN gauge_rain.quality IS 'ok, or why it is kept out of district figures: stuck, misplaced (coordinates outside the district), incomplete (telemetry that lacks hours or lists only wet ones), or spike, unconfirmed or rejected, which doubted_readings explains';
 COMMENT ON COLUMN gauge_rain.code IS 'The office''s code for the gauge, as text; NULL if no file gave one';
 COMMENT ON COLUMN gauge_rain.latitude IS 'Degrees north; NULL if no file gave it';
 COMMENT ON COLUMN gauge_rain.longitude IS 'Degrees east; NULL if no file gave it';

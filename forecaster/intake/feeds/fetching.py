@@ -27,10 +27,11 @@ from forecaster.intake.feeds.imd_grid import GridFeed
 from forecaster.intake.feeds.requests import UnreachableError, failure_of
 from forecaster.intake.recording import record_fetched_grid, record_fetched_table
 from forecaster.intake.tables import DistrictTable
-from forecaster.quality.feed_checks import set_aside_false_zeros
 from forecaster.quality.settling import changing_readings
+from forecaster.quality.summary import describe_doubts
 from forecaster.rain.days import ist_date
 from forecaster.rain.readings import GridReadings
+from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
 from forecaster.store.ledger import record_answers
 from forecaster.store.warehouse import open_warehouse
@@ -116,7 +117,11 @@ def fetch_range(
 ) -> FetchSummary:
     with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db:
         plan = plan_range(db, sources, first_date, last_date, today=ist_date(now))
-    return fetch(home, sources, plan, now=now, progress=progress)
+        before = newest_batch(db)
+    summary = fetch(home, sources, plan, now=now, progress=progress)
+    with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db:
+        summary.findings = describe_doubts(db, before)
+    return summary
 
 
 def fetch(
@@ -141,13 +146,12 @@ def fetch(
         _store_grids(
             home, _ask_days(feed, real_time, progress(days, "Fetching days")), summary, now
         )
-    with (
-        open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db,
-        changing_readings(db, now=now) as atlas,
-    ):
-        if table:
+    if table:
+        with (
+            open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db,
+            changing_readings(db, now=now),
+        ):
             _store_table(db, table, summary, now)
-        set_aside_false_zeros(db, atlas, today - BACKFILL_SPAN, now=now)
     if table and not table.exception():
         record_answers(home, [TABLE_SUBJECT], today)
     return summary
@@ -196,7 +200,6 @@ def _store_grids(
             for grid in grids.values():
                 if record_fetched_grid(db, grid, now=now):
                     summary.new_grid_days += len(grid.dates)
-                    summary.findings += [finding.detail for finding in grid.findings]
         record_answers(home, [answer.subject for answer in batch], ist_date(now))
         published |= set(grids)
     return published

@@ -13,10 +13,8 @@ from forecaster.geography.grids import FINE
 from forecaster.intake.feeds.http import Downloader
 from forecaster.intake.feeds.requests import FetchError, Reply, Request
 from forecaster.intake.grids.imd import binary_size, read_binary, year_dates
-from forecaster.quality.grid_checks import checked_readings
 from forecaster.rain.calendar import Dates
-from forecaster.rain.days import MONSOON_MONTHS
-from forecaster.rain.readings import GridReadings
+from forecaster.rain.readings import GridReadings, kept_readings
 
 # The first byte alone has been seen to take 110 s.
 DAY_SECONDS = 130
@@ -41,10 +39,7 @@ class GridFeed:
         named = re.search(r"_(\d\d_\d\d_\d\d)\.grd", reply.disposition)
         if reply.body and named and named[1] != f"{rain_date:%y_%m_%d}":
             raise FetchError(f"{request} sent the file of another day, {named[1]}.")
-        grid = _read(request, reply, dates, self)
-        if grid and rain_date.month in MONSOON_MONTHS and not (grid.field_mm > 0).any():
-            raise FetchError(f"{request} sent zero for all India, as no monsoon day has been.")
-        return grid
+        return _read(request, reply, dates, self)
 
     def year(self, year: int) -> GridReadings | None:
         dates = year_dates(year)
@@ -65,8 +60,8 @@ def _read(request: Request, reply: Reply, dates: Dates, feed: GridFeed) -> GridR
     if not reply.body:
         return None
     try:
-        grid = checked_readings(read_binary(reply.body, dates, today=feed.today), feed.districts)
+        grid = kept_readings(read_binary(reply.body, dates, today=feed.today), feed.districts)
     except ForecasterError as error:
         raise FetchError(f"{request}: {error}") from None
     # A blank grid is a placeholder, and must not replace readings that we already have.
-    return grid if grid.findings or np.isfinite(grid.field_mm).any() else None
+    return grid if np.isfinite(grid.field_mm).any() else None

@@ -13,6 +13,7 @@ from forecaster.geography.grids import FINE
 from forecaster.intake.feeds import fetch_plan, fetching, imd_grid
 from forecaster.intake.withdrawing import withdraw
 from forecaster.rain.days import DAY, date_range
+from forecaster.store.doubts import quality_notices
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot, open_warehouse
 from forecaster.store.withdrawal import stored_files
@@ -80,7 +81,6 @@ def test_days_come_newest_first_and_an_empty_reply_is_not_a_failure(office, imd)
         (rain(3) * 2, "more than the 69,660 bytes allowed", 1),
         (b"\n<!DOCTYPE html><p>Moved", "a web page", 1),
         (grid_bytes(np.full(FINE.shape, -7)), "such as -7", 1),
-        (bytes(69_660), "zero for all India", 1),
         (status(404), "answered 404", 1),
         (status(503), "answered 503", 3),
         (hang_up, "failed", 3),
@@ -191,6 +191,18 @@ def test_a_fetch_stops_at_its_budget_and_the_next_goes_on(office, imd):
     assert fetch(office, TODAY - 60 * DAY).new_grid_days == first.days_left
 
 
+def doubts(office):
+    with open_snapshot(office.home) as db:
+        return [notice.text for notice in quality_notices(db, YESTERDAY)]
+
+
+def test_zero_for_all_india_in_the_monsoon_is_set_aside(office, imd):
+    imd.replies = {YESTERDAY: bytes(69_660)}
+    (finding,) = fetch(office).findings
+    assert "zero for all India" in finding
+    assert office.rows(KOTA) == [(YESTERDAY, None, "imd_grid_provisional")]
+
+
 def test_a_table_stuck_at_zero_gives_way_to_the_grid_until_it_is_mended(office, imd):
     imd.replies = {YESTERDAY: rain(20), "table": table(0)}
     fetch(office)
@@ -198,7 +210,7 @@ def test_a_table_stuck_at_zero_gives_way_to_the_grid_until_it_is_mended(office, 
     fetch(office)
     assert office.rows("SELECT count(*) FROM internal.batches") == batches
     assert office.rows(KOTA) == [(YESTERDAY, 20, "imd_grid_provisional")]
-    assert "IMD’s district table was zero everywhere on 2026-07-31" in notices(office)[0]
+    assert "07-31, from IMD’s district table: it is zero everywhere" in doubts(office)[0]
     imd.replies["table"] = table(18)
     fetch(office)
     assert office.rows(KOTA) == [(YESTERDAY, 18, "imd_district")]
@@ -210,7 +222,7 @@ def test_a_grid_stuck_at_zero_is_kept_out_of_the_field(office, imd):
     with open_snapshot(office.home) as db:
         field_mm = read_history(db, DISTRICTS, YESTERDAY, YESTERDAY).field_mm
     assert np.nanmin(field_mm) == pytest.approx(18)
-    assert "grid was zero everywhere" in notices(office)[0]
+    assert "grid: it is zero everywhere" in doubts(office)[0]
 
 
 def test_a_verdict_of_false_zeros_is_taken_back_when_the_other_feed_is_corrected(office, imd):
@@ -219,7 +231,7 @@ def test_a_verdict_of_false_zeros_is_taken_back_when_the_other_feed_is_corrected
         fetch(office)
     with open_snapshot(office.home) as db:
         assert np.isfinite(read_history(db, DISTRICTS, YESTERDAY, YESTERDAY).field_mm).all()
-    assert notices(office) == []
+    assert doubts(office) == []
 
 
 def test_a_withdrawn_download_is_fetched_again(office, imd):

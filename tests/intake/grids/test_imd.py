@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.grids import COARSE, FINE, field_cells
+from forecaster.geography.grids import COARSE, FINE
 from forecaster.intake.grids.imd import read_grid_file
 from forecaster.intake.simulator import simulate, write_netcdf
-from forecaster.quality.grid_checks import checked_readings
+from forecaster.rain.readings import kept_readings
 from forecaster.rain.sources import Source
 from tests.weather import DISTRICTS, grid_bytes
 
@@ -17,7 +17,7 @@ JULY = date(2020, 7, 24)
 
 
 def read(name, content):
-    return checked_readings(read_grid_file(name, content, today=TODAY), DISTRICTS)
+    return kept_readings(read_grid_file(name, content, today=TODAY), DISTRICTS)
 
 
 def year(grid=COARSE):
@@ -113,21 +113,6 @@ def test_a_netcdf_file_of_something_else_is_refused(tmp_path):
         read("rain.nc", (tmp_path / "rain.nc").read_bytes())
 
 
-def test_a_year_with_a_monsoon_in_autumn_is_set_aside():
-    grid = read("2020.grd", grid_bytes(np.roll(year() * 1.5, 95, axis=0)))
-    assert [finding.rule for finding in grid.findings] == ["implausible year"]
-    assert np.isnan(grid.district_mm).all()
-    assert np.isnan(grid.field_mm).all()
-
-
-def test_a_cell_that_is_dry_all_monsoon_among_wet_ones_is_set_aside():
-    rain_mm = year()
-    rain_mm[:, 19, 9] = 0
-    grid = read("2020.grd", grid_bytes(rain_mm))
-    assert "25.5 N 75.5 E" in grid.findings[0].detail
-    assert field_cells()[np.isnan(grid.field_mm).all(axis=0)].tolist() == [19 * 35 + 9]
-
-
 class TestTheRealRecord:
     @pytest.fixture
     def real(self, real_data):
@@ -144,13 +129,6 @@ class TestTheRealRecord:
     def test_the_wettest_year_and_the_barmer_flood_pass(self, real):
         assert real(1917).district_mm.sum(axis=0).mean() == pytest.approx(1190, abs=5)
         assert np.isfinite(real(2006).district_mm).all()
-
-    def test_2010_and_the_dead_cells_do_not(self, real):
-        assert np.isnan(real(2010).district_mm).all()
-        dead = np.isin(
-            field_cells(), COARSE.cell_of(np.array([27.5, 28.5]), np.array([69.5, 74.5]))
-        )
-        assert np.isnan(real(2009).field_mm[:, dead]).all()
 
     def test_a_truncated_download_is_refused(self, real):
         with pytest.raises(

@@ -1,0 +1,79 @@
+"""Reading from the warehouse all that a span of days is judged on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+
+import numpy as np
+
+from forecaster.geography.grids import Rain
+from forecaster.quality.accounts import Account, Layer
+from forecaster.quality.gauge_settling import GaugeDays, read_gauges
+from forecaster.quality.points import Kind, Region
+from forecaster.quality.rulings import apply_rulings
+from forecaster.quality.witnesses import Witnesses
+from forecaster.quality.year_faults import YearFault, find_year_faults
+from forecaster.rain.calendar import dates_between
+from forecaster.rain.gauges import KnownSite
+from forecaster.rain.sources import GAUGE_SOURCES, GRID_SOURCES, Source
+from forecaster.store.cells import field_table, window_table
+from forecaster.store.connection import Database
+from forecaster.store.figures import newest_readings
+from forecaster.store.verdicts import standing_rulings, wettest_guidance
+
+YEARS_AT_A_TIME = 12
+
+
+@dataclass(frozen=True)
+class Evidence:
+    first_date: date
+    witnesses: Witnesses
+    gauges: GaugeDays | None
+
+    def days_of(self, span: tuple[date, date]) -> slice:
+        return slice((span[0] - self.first_date).days, (span[1] - self.first_date).days + 1)
+
+
+def read_evidence(
+    db: Database, region: Region, sites: Sequence[KnownSite], first_date: date, last_date: date
+) -> Evidence:
+    """Every source's account as it was sent, with the operator's rulings applied."""
+    span, districts = (first_date, last_date), region.atlas.districts
+    dates, cells = dates_between(*span), _read_cells(db, *span)
+    points = {Kind.FIELD: lambda: region.field, Kind.WINDOW: lambda: region.window}
+    accounts = []
+    for source, figures in newest_readings(db, districts, *span).items():
+        if source not in GAUGE_SOURCES:
+            layers = {Kind.DISTRICTS: Layer(region.districts, figures.rain_mm.astype(np.float32))}
+            for kind, rain_mm in cells.get(source, {}).items():
+                layers[kind] = Layer(points[kind](), rain_mm)
+            accounts.append(Account(source, dates, region, layers))
+    rulings = standing_rulings(db, *span)
+    for account in accounts:
+        apply_rulings(account, rulings)
+    gauges = read_gauges(db, region, sites, rulings, *span) if sites else None
+    if gauges:
+        accounts.insert(0, gauges.account)
+    guidance = partial(wettest_guidance, db, districts, *span)
+    return Evidence(first_date, Witnesses(region, accounts, guidance), gauges)
+
+
+def read_year_faults(
+    db: Database, region: Region, first_year: int, last_year: int
+) -> list[YearFault]:
+    faults: list[YearFault] = []
+    for year in range(first_year, last_year + 1, YEARS_AT_A_TIME):
+        span = date(year, 1, 1), date(min(year + YEARS_AT_A_TIME - 1, last_year), 12, 31)
+        for source, layers in _read_cells(db, *span).items():
+            faults += find_year_faults(source, dates_between(*span), layers, region)
+    return faults
+
+
+def _read_cells(db: Database, first_date: date, last_date: date) -> dict[Source, dict[Kind, Rain]]:
+    cells: dict[Source, dict[Kind, Rain]] = {}
+    for kind, table in ((Kind.FIELD, field_table()), (Kind.WINDOW, window_table())):
+        for source, said in table.read(db, first_date, last_date, as_sent=True).items():
+            if source in GRID_SOURCES:
+                cells.setdefault(source, {})[kind] = said.spread((first_date, last_date))
+    return cells

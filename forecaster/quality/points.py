@@ -1,0 +1,164 @@
+"""The places at which sources speak: districts, grid cells or gauges, and what lies around each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.geography.areas import CATCHMENTS
+from forecaster.geography.atlas import Atlas, weighted_means
+from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
+from forecaster.geography.places import distance_km
+from forecaster.quality.season_records import cells_around, shipped_records
+from forecaster.rain.gauges import Site
+from forecaster.rain.normals import normal_curves
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+Degrees = NDArray[np.float64]
+
+NEIGHBOURING_DISTRICTS = 6
+# One false gauge wets the 0.25 degree cells around it too, so their witnesses stand further off.
+WINDOW_NEIGHBOUR_STEPS = 3
+# A 1 degree cell bears on a district's figure if it holds this share of the district.
+FIELD_CELL_SHARE = 0.1
+
+
+class Kind(StrEnum):
+    GAUGES = "gauges"
+    DISTRICTS = "districts"
+    FIELD = "field"
+    WINDOW = "window"
+
+
+@dataclass(frozen=True)
+class Points:
+    kind: Kind
+    latitude: Degrees
+    longitude: Degrees
+    home: Indices
+    """The district that each lies in, or else the nearest."""
+    shares: Rain
+    """(points, districts): above zero where the point counts in the district's average."""
+    bears_on: Mask
+    """(points, districts): the district's average is worthless if the point is false."""
+    records_mm: Rain
+    """(months, points): what the season has ever brought to a 1 degree cell there."""
+    neighbours: Indices
+    """(points, n), padded with -1. Gauges come and go, so theirs are found day by day."""
+    fringe: Indices
+    """(points, n), likewise: the cells over which a false value is smeared."""
+    is_watched: Mask
+    """In the state or in a dam's catchment, where a false amount would be reported."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """The points of each kind, for the 33 districts of an atlas."""
+
+    atlas: Atlas
+
+    @cached_property
+    def districts(self) -> Points:
+        latitude, longitude = self._centres
+        apart_km = distance_km(latitude[:, None], longitude[:, None], latitude, longitude)
+        nearest = apart_km.argsort(axis=1)[:, 1 : NEIGHBOURING_DISTRICTS + 1]
+        own = np.eye(len(latitude), dtype=np.float32)
+        records_mm = self.atlas.districts.field_means(self._records_mm)
+        home = np.arange(len(own))
+        return Points(
+            Kind.DISTRICTS, latitude, longitude, home, own, own > 0, records_mm, nearest,
+            nearest[:, :0], is_watched=home >= 0,
+        )  # fmt: skip
+
+    @cached_property
+    def field(self) -> Points:
+        shares, at = self.atlas.districts.field_shares, _field_positions()
+        around = cells_around(field_cells(), COARSE.shape, range(1, 2))
+        home, bears_on = self._nearest_district(*at), shares >= FIELD_CELL_SHARE
+        return Points(
+            Kind.FIELD, *at, home, shares, bears_on, self._records_mm, around, around,
+            is_watched=(self._watched.field_shares >= FIELD_CELL_SHARE).any(axis=1),
+        )  # fmt: skip
+
+    @cached_property
+    def window(self) -> Points:
+        districts, cells = self.atlas.districts, np.arange(WINDOW.rows * WINDOW.columns)
+        at = WINDOW.latitudes[cells // WINDOW.columns], WINDOW.longitudes[cells % WINDOW.columns]
+        shares, steps = districts.window_shares, WINDOW_NEIGHBOUR_STEPS
+        home = np.where(shares.any(axis=1), shares.argmax(axis=1), self._nearest_district(*at))
+        return Points(
+            Kind.WINDOW, *at, home, shares, districts.own_cells, self._records_at(*at),
+            neighbours=cells_around(cells, WINDOW.shape, range(steps, steps + 1)),
+            fringe=cells_around(cells, WINDOW.shape, range(1, steps)),
+            is_watched=self._watched.window_shares.any(axis=1),
+        )  # fmt: skip
+
+    @cached_property
+    def overlaps(self) -> Mask:
+        """(window cells, field cells): the one has land in the other."""
+        window, field = self.window, self.field
+        is_level = np.abs(window.latitude[:, None] - field.latitude) <= 0.5
+        return is_level & (np.abs(window.longitude[:, None] - field.longitude) <= 0.5)
+
+    @cached_property
+    def state_normals_mm(self) -> Rain:
+        """(calendar days,)."""
+        return self.atlas.districts.overall_mean(normal_curves(self.atlas.districts))
+
+    def gauges(self, sites: Sequence[Site]) -> Points:
+        """A gauge without coordinates stands at its district's centre."""
+        names = {site.new_district or site.district for site in sites}
+        centres = {name: self.atlas.land[self.atlas.resolve(name)].centre for name in names}
+        at = np.array(
+            [
+                (site.latitude, site.longitude)
+                if site.latitude and not site.is_misplaced
+                else centres[site.new_district or site.district]
+                for site in sites
+            ]
+        ).T
+        numbers = {name: number for number, name in enumerate(self.atlas.districts.names)}
+        stated = np.array([numbers.get(site.district, -1) for site in sites])
+        home = np.where(stated >= 0, stated, self._nearest_district(*at))
+        own, nothing = self.districts.shares[home], np.zeros((len(sites), 0), np.intp)
+        return Points(
+            Kind.GAUGES, at[0], at[1], home, own, own > 0, self._records_at(*at), nothing, nothing,
+            is_watched=home >= 0,
+        )  # fmt: skip
+
+    def around(self, district_mm: Rain) -> Rain:
+        """(days, districts): each one's amount or its neighbours' mean, whichever is more."""
+        shares = self.districts.shares[self.districts.neighbours].mean(axis=1).T
+        return np.fmax(district_mm, weighted_means(district_mm, shares))
+
+    @cached_property
+    def _watched(self) -> Atlas:
+        return self.atlas.select([*self.atlas.districts, *self.atlas.of_set(CATCHMENTS)])
+
+    @cached_property
+    def _centres(self) -> Degrees:
+        return np.array([self.atlas.land[area].centre for area in self.atlas.districts]).T
+
+    @cached_property
+    def _records_mm(self) -> Rain:
+        return shipped_records()
+
+    def _records_at(self, latitude: Degrees, longitude: Degrees) -> Rain:
+        return self._records_mm[:, _nearest(latitude, longitude, *_field_positions())]
+
+    def _nearest_district(self, latitude: Degrees, longitude: Degrees) -> Indices:
+        return _nearest(latitude, longitude, *self._centres)
+
+
+def _field_positions() -> tuple[Degrees, Degrees]:
+    row, column = np.divmod(field_cells(), COARSE.columns)
+    return COARSE.latitudes[row], COARSE.longitudes[column]
+
+
+def _nearest(latitude: Degrees, longitude: Degrees, north: Degrees, east: Degrees) -> Indices:
+    squares = (latitude[:, None] - north) ** 2 + (longitude[:, None] - east) ** 2
+    return np.asarray(squares.argmin(axis=1))

@@ -1,0 +1,69 @@
+"""The operator's word on a reading, which outranks every rule."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from forecaster.quality.accounts import FRINGE_SHARE, Account, Doubt
+from forecaster.quality.points import Indices, Kind
+from forecaster.rain.verdicts import Extent, Rule, Ruling, Verdict
+
+REJECTED = Doubt(Verdict.SET_ASIDE, Rule.REJECTED, Extent.READING, "the operator rejected it")
+# Amounts are stored to 0.01 mm.
+SAME_MM = 0.006
+
+
+def apply_rulings(
+    account: Account, rulings: Sequence[Ruling], gauge_ids: Indices | None = None
+) -> None:
+    """A ruling lapses once the reading that it was made on has been corrected."""
+    rejected_days = set()
+    # Confirmations go first, so that rejecting a district takes no cell from its neighbour.
+    for ruling in sorted(rulings, key=lambda each: not each.is_confirmed):
+        if ruling.source != account.source:
+            continue
+        day = int(np.searchsorted(account.dates, np.datetime64(ruling.rain_date)))
+        if gauge_ids is not None:
+            _rule_on_gauge(account, day, np.flatnonzero(gauge_ids == ruling.gauge_id), ruling)
+        elif ruling.district is None:
+            _rule_on_outside(account, day, ruling)
+        else:
+            _rule_on_district(account, day, ruling)
+            rejected_days |= set() if ruling.is_confirmed else {day}
+    for day in rejected_days:
+        # To reject every district is to reject the cells beyond the state too.
+        if np.isnan(account.layers[Kind.DISTRICTS].believed_mm[day]).all():
+            account.doubt_day(day, REJECTED)
+
+
+def _rule_on_gauge(account: Account, day: int, columns: Indices, ruling: Ruling) -> None:
+    layer = account.layers[Kind.GAUGES]
+    for column in columns[np.abs(layer.sent_mm[day, columns] - ruling.rain_mm) < SAME_MM]:
+        if ruling.is_confirmed:
+            layer.is_confirmed[day, column] = True
+        else:
+            account.doubt_point(layer, day, column, REJECTED)
+
+
+def _rule_on_district(account: Account, day: int, ruling: Ruling) -> None:
+    district = account.region.atlas.districts.names.index(str(ruling.district))
+    if abs(account.layers[Kind.DISTRICTS].sent_mm[day, district] - ruling.rain_mm) < SAME_MM:
+        if ruling.is_confirmed:
+            for layer in account.layers.values():
+                layer.is_confirmed[day] |= layer.points.shares[:, district] > 0
+        else:
+            account.doubt_district(day, district, REJECTED)
+
+
+def _rule_on_outside(account: Account, day: int, ruling: Ruling) -> None:
+    """Such a reading is the wettest of some cells that lie in no district."""
+    sent_mm = np.concatenate([layer.sent_mm[day] for layer in account.cell_layers] or [[]])
+    if (np.abs(sent_mm - ruling.rain_mm) < SAME_MM).any():
+        for layer in account.cell_layers:
+            is_outside = ~layer.points.bears_on.any(axis=1)
+            if ruling.is_confirmed:
+                layer.is_confirmed[day] |= is_outside
+            else:
+                is_wet = layer.sent_mm[day] >= FRINGE_SHARE * ruling.rain_mm
+                cells = {layer.points.kind: np.flatnonzero(is_outside & is_wet)}
+                account.doubt_cells(np.array([day]), cells, REJECTED)

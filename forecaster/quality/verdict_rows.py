@@ -1,0 +1,85 @@
+"""The doubts about accounts, as the rows that the warehouse keeps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from datetime import date
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from forecaster.quality.accounts import Account
+from forecaster.quality.evidence import Evidence
+from forecaster.quality.points import Kind
+from forecaster.quality.year_faults import YearFault
+from forecaster.rain.days import DAY
+from forecaster.rain.verdicts import Extent, Rule
+
+VERDICT_COLUMNS = (
+    *("rain_date", "source", "district", "gauge_id", "rain_mm"),
+    *("verdict", "rule", "extent", "why"),
+)
+
+
+def verdict_rows(evidence: Evidence, days: slice, faults: Sequence[YearFault]) -> pd.DataFrame:
+    """One for each gauge or district that is not believed on these days."""
+    rows = []
+    for account in evidence.witnesses.accounts:
+        words = [tuple(map(str, astuple(doubt))) for doubt in account.doubts]
+        for day, district, gauge_id, rain_mm, cause in _doubted(evidence, account, days):
+            rain_date = evidence.first_date + day * DAY
+            rows.append(
+                (rain_date, str(account.source), district, gauge_id, rain_mm, *words[cause])
+            )
+    for fault in faults:
+        # Falsely dry cells leave every district its figure, so they get one remark for the year.
+        new_year = date(fault.year, 1, 1)
+        if fault.cells and days.start <= (new_year - evidence.first_date).days < days.stop:
+            remark = map(str, astuple(fault.doubt))
+            rows.append((new_year, str(fault.source), None, None, None, *remark))
+    return pd.DataFrame(rows, columns=VERDICT_COLUMNS).astype({"gauge_id": "Int32"})
+
+
+def cell_rows(accounts: Sequence[Account], days: slice) -> pd.DataFrame:
+    """rain_date, source, layer and cell of each cell that is withheld on these days."""
+    frames = []
+    for account in accounts:
+        for layer in account.cell_layers:
+            day, cell = np.nonzero(layer.cause[days] >= 0)
+            dates = account.dates[days].astype("datetime64[s]")[day]
+            labels = {"source": str(account.source), "layer": str(layer.points.kind)}
+            frames.append(pd.DataFrame({"rain_date": dates, "cell": cell, **labels}))
+    empty = pd.DataFrame(columns=["rain_date", "cell", "source", "layer"])
+    return pd.concat(frames) if frames else empty
+
+
+def _doubted(
+    evidence: Evidence, account: Account, days: slice
+) -> Iterator[tuple[int, str | None, int | None, float, int]]:
+    """Day, district, gauge, amount and cause."""
+    places: list[tuple[str, int | None]]
+    if evidence.gauges and account is evidence.gauges.account:
+        layer = account.layers[Kind.GAUGES]
+        places = [(site.district, site.gauge_id) for site in evidence.gauges.sites]
+    else:
+        layer = account.layers[Kind.DISTRICTS]
+        places = [(name, None) for name in account.region.atlas.districts.names]
+    for own_day, point in np.argwhere(layer.cause[days] >= 0).tolist():
+        day, (district, gauge_id) = days.start + own_day, places[point]
+        yield day, district, gauge_id, float(layer.sent_mm[day, point]), layer.cause[day, point]
+    listed = set(np.unique(layer.cause).tolist())
+    listed |= {at for at, doubt in enumerate(account.doubts) if doubt.rule == Rule.DRY_CELLS}
+    for cells in account.cell_layers:
+        for day, cause in _causes(cells.cause, days, without=listed):
+            wettest = np.where(cells.cause[day] == cause, cells.sent_mm[day], -1).argmax()
+            is_whole_day = account.doubts[cause].extent in (Extent.DAY, Extent.YEAR)
+            listed.add(cause)
+            if is_whole_day or not cells.points.bears_on[wettest].any():
+                yield day, None, None, float(cells.sent_mm[day, wettest]), cause
+
+
+def _causes(cause: NDArray[np.int32], days: slice, *, without: set[int]) -> list[list[int]]:
+    """Each day and cause, of the causes that no district's row has shown."""
+    day, cell = np.nonzero(cause[days] >= 0)
+    pairs = np.column_stack([day + days.start, cause[days][day, cell]])
+    return list(np.unique(pairs[~np.isin(pairs[:, 1], list(without))], axis=0).tolist())

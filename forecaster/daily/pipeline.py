@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from forecaster.daily import upkeep, weekly
 from forecaster.daily.alerts import Trouble, alert_operator, post_quality_notices
+from forecaster.daily.calibrating import calibrate_when_due
 from forecaster.daily.desk import Desk
 from forecaster.daily.feed_health import awaits_readings, feed_notices
 from forecaster.daily.guidance_pull import pulling_guidance
@@ -43,6 +44,7 @@ FETCH_BUDGET_SECONDS = 290
 # By name. Each takes the desk and today's date, and returns what needs the operator's attention.
 SIDE_JOBS: dict[str, Callable[[Desk, date], Sequence[str]]] = {
     "The season report": weekly.report_season,
+    "The monthly calibration": calibrate_when_due,
     "Deleting old reports": upkeep.delete_old_reports,
     "The backup": upkeep.back_up,
     "The check of free space": upkeep.warn_of_full_disk,

@@ -2,10 +2,12 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
+
+import numpy as np
 
 from forecaster.errors import ForecasterError
 from forecaster.geography.atlas import Atlas
@@ -23,9 +25,13 @@ from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.input_files import InputFile
 from forecaster.rain.guidance import GuidanceRun, day_bounds
 from forecaster.store.connection import Database
-from forecaster.store.guidance import add_runs, files_by_digest
+from forecaster.store.guidance import add_runs, files_by_digest, read_runs
 from forecaster.store.guidance_freshness import newest_runs
 from forecaster.words import counted
+
+
+class ShortRunError(ForecasterError):
+    """Steps are lacking, which says nothing against the other runs of the same file."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,7 @@ class _Import:
     atlas: Atlas
     model: str | None
     now: datetime
+    held_models: Collection[str]
     summary: ImportSummary = field(default_factory=ImportSummary)
     steps: dict[tuple[str, datetime], list[tuple[_File, Accumulation]]] = field(
         default_factory=lambda: defaultdict(list)
@@ -61,14 +68,14 @@ def import_guidance(
     db: Database, atlas: Atlas, files: Iterable[InputFile], *, model: str | None, now: datetime
 ) -> ImportSummary:
     """Call it inside a transaction. A faulty file or run costs only itself."""
-    job = _Import(db, atlas, model, now)
+    job = _Import(db, atlas, model, now, newest_runs(db))
     for file in files:
         with _refusing(job, [file]):
             _read(job, file)
     for (name, _), pieces in job.steps.items():
         made_from = tuple(dict.fromkeys(file for file, _ in pieces))
         with _refusing(job, [file.source for file in made_from]):
-            run = _whole_run(name, [step for _, step in pieces], job.now)
+            run = _whole_run(job, name, [step for _, step in pieces])
             job.runs[made_from].append(run)
     _store(job)
     return job.summary
@@ -76,52 +83,79 @@ def import_guidance(
 
 @contextmanager
 def _refusing(job: _Import, files: Sequence[InputFile]) -> Iterator[None]:
+    """Even an unforeseen failure to read a file must not stop a forecast."""
     try:
         yield
-    except ForecasterError as error:
+    except Exception as error:
         others = f" and {counted(len(files) - 1, 'other file')}" if files[1:] else ""
-        job.summary.refusals.append(f"{files[0].label}{others}: {error}")
+        reason = error if isinstance(error, ForecasterError) else f"it is unreadable ({error!r})."
+        job.summary.refusals.append(f"{files[0].label}{others}: {reason}")
 
 
 def _read(job: _Import, source: InputFile) -> None:
     content = source.read()
-    model = job.model or model_in_file_name(source.name, newest_runs(job.db))
-    # The same bytes are other runs under another model's name.
-    digest = hashlib.sha256(content).hexdigest()
+    model = job.model or model_in_file_name(source.name, job.held_models)
     if is_grib(content):
-        steps = [replace(step, model=model or step.model) for step in read_grib(content)]
-        if not steps:
-            raise ForecasterError("it holds no accumulated total precipitation (tp or APCP).")
-        if not all(step.model for step in steps):
-            raise unnamed_model()
-        file = _File(source, f"{digest}:{steps[0].model}")
-        for step in steps:
-            job.steps[str(step.model), step.run_at].append((file, step))
+        _read_steps(job, source, content, model)
     elif not content.startswith(NETCDF_MARKS):
         raise ForecasterError("it is neither GRIB2 nor NetCDF. Download it again.")
     elif model:
-        runs = [_whole_run(model, steps, job.now) for steps in read_netcdf(content) if steps]
-        if not runs:
-            raise ForecasterError("it has no values over 21-32 N, 68-80 E.")
-        job.runs[_File(source, f"{digest}:{model}", is_simulated(content)),] += runs
+        _read_runs(job, source, content, model)
     else:
         raise unnamed_model()
 
 
-def _whole_run(model: str, steps: Sequence[Accumulation], now: datetime) -> GuidanceRun:
+def _read_steps(job: _Import, source: InputFile, content: bytes, model: str | None) -> None:
+    steps = [(model or step.model or "", step) for step in read_grib(content)]
+    if not steps:
+        raise ForecasterError("it holds no accumulated total precipitation (tp or APCP).")
+    if not all(name for name, _ in steps):
+        raise unnamed_model()
+    file = _File(source, _digest(content, steps[0][0]))
+    for name, step in steps:
+        job.steps[name, step.run_at].append((file, step))
+
+
+def _read_runs(job: _Import, source: InputFile, content: bytes, model: str) -> None:
+    runs, short = [], []
+    for steps in filter(None, read_netcdf(content)):
+        try:
+            runs.append(_whole_run(job, model, steps))
+        except ShortRunError as error:
+            short.append(str(error))
+    if not runs:
+        raise ForecasterError(short[0] if short else "it has no values over 21-32 N, 68-80 E.")
+    job.summary.set_aside += [f"{source.label}: {line}" for line in short]
+    job.runs[_File(source, _digest(content, model), is_simulated(content)),] += runs
+
+
+def _digest(content: bytes, model: str) -> str:
+    """The same bytes are other runs under another model's name."""
+    return f"{hashlib.sha256(content).hexdigest()}:{model}"
+
+
+def _whole_run(job: _Import, model: str, steps: Sequence[Accumulation]) -> GuidanceRun:
     run_at = steps[0].run_at
     label = f"the run of {run_at:%Y-%m-%d %H} UTC"
-    if run_at > now:
+    if run_at > job.now:
         raise ForecasterError(f"{label} is in the future. Its time must be its start, in UTC.")
-    if run := rain_days(model, steps):
+    run = rain_days(model, steps)
+    # A run's later steps, coming by themselves, must not take the place of its earlier ones.
+    if run and (np.isfinite(run.rain_mm[0]).any() or not _holds_first_day(job.db, run)):
         return run
     begins, ends = day_bounds(run_at, days=1)
-    first_hour, last_hour = min(s.start_hour for s in steps), max(s.end_hour for s in steps)
-    raise ForecasterError(
-        f"{label} covers no whole rain day (03 to 03 UTC): the first needs hours {begins:g} to "
-        f"{ends:g}, and its steps lie in {first_hour:g} to {last_hour:g}. Give all of a run's "
-        "steps together, in one file, folder or zip archive."
+    first_hour, last_hour = min(s.end_hour for s in steps), max(s.end_hour for s in steps)
+    found = f"{first_hour:g}" + f" to {last_hour:g}" * (first_hour < last_hour)
+    raise ShortRunError(
+        f"{label} does not cover its first rain day (03 to 03 UTC), which needs steps at or around "
+        f"hours {begins:g} and {ends:g}; it has hour {found}. Give all of a run's steps together, "
+        "in one file, folder or zip archive."
     )
+
+
+def _holds_first_day(db: Database, run: GuidanceRun) -> bool:
+    held = read_runs(db, run.run_at, run.run_at)
+    return any(each.model == run.model and np.isfinite(each.rain_mm[0]).any() for each in held)
 
 
 def _store(job: _Import) -> None:
@@ -130,15 +164,18 @@ def _store(job: _Import) -> None:
     loaded: dict[_File, None] = {}
     by_model: dict[str, list[GuidanceRun]] = defaultdict(list)
     for files, runs in job.runs.items():
-        with _refusing(job, [file.source for file in files]):
+        try:
             for file in files:
                 if file.digest not in batch_ids:
                     batch_ids[file.digest] = _open_batch(job, file)
-            if any(file.digest not in known_digests for file in files):
-                add_runs(job.db, job.atlas, runs, batch_ids=[batch_ids[f.digest] for f in files])
-            loaded |= dict.fromkeys(files)
-            for run in runs:
-                by_model[run.model].append(run)
+        except ForecasterError as error:
+            job.summary.refusals.append(str(error))
+            continue
+        if any(file.digest not in known_digests for file in files):
+            add_runs(job.db, job.atlas, runs, batch_ids=[batch_ids[file.digest] for file in files])
+        loaded |= dict.fromkeys(files)
+        for run in runs:
+            by_model[run.model].append(run)
     for file in loaded:
         is_known = file.digest in known_digests
         (job.summary.unchanged if is_known else job.summary.stored).append(file.source.label)

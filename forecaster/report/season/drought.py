@@ -23,7 +23,9 @@ DRY_WEEK_SHARE = 0.5
 DRY_SPELL_WEEKS = 4
 LIGHT_SOIL_WEEKS = 3
 SEVERE_SPI = -1.5
-SEVERE_CLASSES = ("LD", "NR")
+LARGE_DEFICIT_PERCENT = -60
+# Of the days, however little of the normal they hold.
+MAX_MISSING_SHARE = 0.2
 
 
 class Ground(Enum):
@@ -101,17 +103,17 @@ def is_running(spell: Sequence[Week], season: Season) -> bool:
 
 def first_trigger(season: Season, spi: float | None, weeks: Sequence[Week]) -> Ground:
     """The manual's table comes to this: a dry spell, a large deficit or an SPI under -1.5."""
-    if season.doubt == Doubt.TOO_FEW_READINGS:
+    too_many_missing = season.total.missing_days > MAX_MISSING_SHARE * season.total.days
+    if season.doubt == Doubt.TOO_FEW_READINGS or too_many_missing:
         return Ground.TOO_FEW_READINGS
     if not is_due(season):
         return Ground.NOT_YET_DUE if season.period.is_monsoon else Ground.NOT_MONSOON
-    if season.departure and (
-        season.departure.code in SEVERE_CLASSES or (spi is not None and spi < SEVERE_SPI)
-    ):
+    is_severe = (season.percent or 0) <= LARGE_DEFICIT_PERCENT or (spi or 0) < SEVERE_SPI
+    if is_severe and not season.doubt:
         return Ground.SEVERE_SHORTFALL
     if len(longest_dry_spell(weeks)) >= DRY_SPELL_WEEKS:
         return Ground.DRY_SPELL
-    if season.doubt == Doubt.GAPS_COULD_EXPLAIN_IT:
+    if is_severe:
         return Ground.GAPS_HIDE_SHORTFALL
     if _longest_run(week.could_be_dry for week in weeks) >= DRY_SPELL_WEEKS:
         return Ground.GAPS_HIDE_DRY_SPELL

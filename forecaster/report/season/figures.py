@@ -54,7 +54,7 @@ class SeasonMaps:
 
     def departure(self) -> Figure:
         def fill(place: AreaSeason) -> Fill:
-            text = _departure_text(place.season)
+            text = departure_text(place.season)
             return Fill(departure_shade(place.season), text, f"#{anchor(place)}", text)
 
         return self._map("The season's rain against normal", fill, named=True)
@@ -66,6 +66,15 @@ class SeasonMaps:
             return Fill(departure_shade(place.month), text)
 
         return self._map("The month's rain in mm", fill)
+
+    def last_monsoon(self) -> Figure:
+        def fill(place: AreaSeason) -> Fill:
+            rain = place.last_monsoon
+            if rain is None or rain.percent is None:
+                return Fill(NO_DATA, formats.MISSING)
+            return Fill(departure_shade(rain), f"{rain.percent:+}")
+
+        return self._map("The last monsoon against normal, per cent", fill)
 
     def trigger(self) -> Figure:
         def fill(place: AreaSeason) -> Fill:
@@ -138,11 +147,13 @@ def week_chart(place: AreaSeason) -> Figure:
     return figure
 
 
-def _departure_text(rain: Comparison) -> str:
-    """Where the normal is too small for a percentage, the amount."""
-    if rain.doubt == Doubt.SMALL_NORMAL:
-        return f"{rain.total.rain_mm:.0f} mm"
-    return formats.departure(rain.percent)
+def departure_text(rain: Comparison) -> str:
+    """Where there is no percentage, the amount. A star says that days are missing."""
+    if rain.total.rain_mm is None:
+        return formats.MISSING
+    amount = f"{formats.rough_mm(rain.total.rain_mm)} mm"
+    text = amount if rain.percent is None else formats.departure(rain.percent)
+    return text + "*" * bool(rain.total.missing_days)
 
 
 def _stepped(value: float | None, steps: tuple[tuple[float, str, str], ...]) -> str:

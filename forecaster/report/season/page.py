@@ -14,13 +14,15 @@ from forecaster.report.summaries import credits
 
 
 def season_page(report: SeasonReport, overrides: Path, *, office: str) -> Page:
+    season = report.state.season
     return Templates(overrides).page(
         "season.html",
         STATE_PAGE,
         report=report,
         office=office,
         is_simulated=report.is_simulated,
-        has_trigger=drought.is_due(report.state.season),
+        has_trigger=drought.is_due(season),
+        has_chance=season.period.is_monsoon and not season.is_over,
         classes_counted=_classes_counted(report),
         tables=_tables(report),
         maps=figures.SeasonMaps(report),

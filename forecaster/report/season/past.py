@@ -79,9 +79,10 @@ class PastSeasons:
         """The share of years whose rain, on the days still unknown, would leave a deficit.
 
         On the days that are forecast, the years keep their spread and take the forecast's mean.
+        Other seasons than the monsoon have too little rain for a deficit to mean anything.
         """
         season = self.season
-        if season.is_over or season.doubt == Doubt.TOO_FEW_READINGS:
+        if season.is_over or not season.period.is_monsoon or season.doubt == Doubt.TOO_FEW_READINGS:
             return None
         ahead = {
             (day - season.period.first_date).days: rain_mm

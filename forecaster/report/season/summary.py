@@ -51,6 +51,8 @@ class AreaSeason:
     standing: Standing | None
     deficit_chance: float | None
     """Of ending the season deficient or worse."""
+    last_monsoon: Comparison | None
+    """Only in the other seasons."""
 
     @property
     def spi(self) -> float | None:
@@ -85,8 +87,6 @@ class SeasonReport:
     district_map: str
     state: AreaSeason
     areas: tuple[AreaSeason, ...]
-    last_monsoon: Comparison | None
-    """The state's, in the other seasons, if the desk holds it."""
     forecast_until: date | None
     """The last day whose forecast the chances use."""
     sources: tuple[Source, ...]
@@ -118,8 +118,7 @@ def read_season(
     to_date = _newest_arrived_date(figures)
     period = reported_period(to_date)
     readings = arrange_readings(figures, atlas, max(period.last_date, report_date))
-    state_series = readings.of_region(atlas.districts)
-    series = [*map(readings.of_area, atlas), state_series]
+    series = [*map(readings.of_area, atlas), readings.of_region(atlas.districts)]
     places = atlas.with_areas({WHOLE_STATE: joined([atlas.land[each] for each in atlas.districts])})
     forecasts = {**forecasts, WHOLE_STATE: _state_forecast(atlas.districts, forecasts)}
     *areas, state = (
@@ -137,7 +136,6 @@ def read_season(
         district_map,
         state,
         tuple(areas),
-        None if period.is_monsoon else _last_monsoon(state_series, to_date),
         max(forecast_dates, default=None),
         tuple(source for source in Source if figures.is_from(source)[in_season].any()),
     )
@@ -185,6 +183,7 @@ def _area_season(
         drought.weeks_of(series, season),
         past.standing() if past else None,
         past.deficit_chance(forecast_mm) if past else None,
+        None if season.period.is_monsoon else _last_monsoon(series, to_date),
     )
 
 
@@ -197,7 +196,6 @@ def _state_forecast(districts: Atlas, forecasts: Forecasts) -> dict[date, float]
     }
 
 
-def _last_monsoon(series: Series, to_date: date) -> Comparison | None:
+def _last_monsoon(series: Series, to_date: date) -> Comparison:
     period = reported_period(date(to_date.year - (to_date.month < 6), 6, 1))
-    rain = compare(series.between(period.first_date, period.last_date))
-    return rain if rain.departure else None
+    return compare(series.between(period.first_date, period.last_date))

@@ -12,7 +12,7 @@ from forecaster.words import counted, listed
 NOTABLE_RANK = 5
 # The record has some 66 years, so it cannot tell chances finer than this apart.
 CHANCE_STEP_PERCENT = 5
-WORST_NAMED = 3
+WORST_NAMED, MOST_NAMED = 3, 6
 
 
 def headline(report: SeasonReport) -> str:
@@ -76,7 +76,7 @@ def trigger_sentence(report: SeasonReport) -> str:
 def what_next(report: SeasonReport) -> str:
     """What a reader asks after the headline: where it is worst, and how it will end."""
     sentences = [_worst(report), _outlook(report.state)]
-    if rain := report.last_monsoon:
+    if (rain := report.state.last_monsoon) and rain.departure:
         sentences.append(f"The last monsoon brought {_against_normal(rain.percent or 0)}.")
     return " ".join(filter(None, sentences))
 
@@ -132,13 +132,23 @@ def _area_sentence(place: AreaSeason) -> str:
 
 def _worst(report: SeasonReport) -> str:
     """Outside the monsoon a district without rain is no news."""
+    met = sorted(
+        (each.season.percent or 0, each.area.name) for each in report.districts if each.trigger
+    )
+    if 0 < len(met) <= MOST_NAMED:
+        return f"The trigger is met in {listed(_with_departures(met), at_most=MOST_NAMED)}."
     short = sorted(
         (each.season.percent or 0, each.area.name)
         for each in report.districts
         if each.season.is_deficient and drought.is_due(each.season)
     )
-    names = [f"{name} ({formats.departure(percent)})" for percent, name in short[:WORST_NAMED]]
-    return f"Furthest below normal: {listed(names)}." if names else ""
+    return (
+        f"Furthest below normal: {listed(_with_departures(short[:WORST_NAMED]))}." if short else ""
+    )
+
+
+def _with_departures(districts: list[tuple[int, str]]) -> list[str]:
+    return [f"{name} ({formats.departure(percent)})" for percent, name in districts]
 
 
 def _outlook(state: AreaSeason) -> str:
@@ -150,7 +160,7 @@ def _outlook(state: AreaSeason) -> str:
 
 def _grounds_met(place: AreaSeason) -> list[str]:
     grounds, departure, spell = [], place.season.departure, place.dry_spell
-    if departure and departure.code in drought.SEVERE_CLASSES:
+    if departure and (place.season.percent or 0) <= drought.LARGE_DEFICIT_PERCENT:
         grounds.append("no rain" if departure.code == "NR" else "large deficit")
     if departure and place.spi is not None and place.spi < drought.SEVERE_SPI:
         grounds.append(f"SPI under {drought.SEVERE_SPI}")
@@ -163,6 +173,8 @@ def _grounds_met(place: AreaSeason) -> list[str]:
 
 def _grounds_not_met(place: AreaSeason) -> str:
     shortfall = "deficit not large" if place.season.is_deficient else "no deficit"
+    if place.season.doubt == Doubt.GAPS_COULD_EXPLAIN_IT:
+        shortfall = "no large deficit on the days read"
     if place.season.doubt == Doubt.SMALL_NORMAL:
         shortfall = "normal too small to judge"
     if len(place.dry_spell) >= drought.LIGHT_SOIL_WEEKS:

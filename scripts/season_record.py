@@ -3,7 +3,7 @@
     python scripts/season_record.py HOME
 
 It holds the whole millimetres that fell in each span of each year, for the cells around the state.
-A span in which any day is missing or was set aside is -1.
+One day that is missing or set aside takes the mean of its span's others; a span with more is -1.
 """
 
 import sys
@@ -12,13 +12,20 @@ from pathlib import Path
 
 import numpy as np
 
-from forecaster.geography.grids import COARSE, WINDOW, field_cells
+from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.geography.tables import table_path
 from forecaster.home import Home
 from forecaster.rain.record import RECORD_FILE, RECORD_YEARS, span_edges
 from forecaster.rain.sources import Source
 from forecaster.store.cells import field_table
 from forecaster.store.warehouse import open_snapshot
+
+
+def span_total_mm(daily_mm: Rain) -> Rain:
+    days_read = np.isfinite(daily_mm).sum(axis=0)
+    days_read = np.where(days_read >= len(daily_mm) - 1, days_read, np.nan)
+    return np.asarray(np.nansum(daily_mm, axis=0) * len(daily_mm) / days_read)
+
 
 if __name__ == "__main__":
     first_date, last_date = date(RECORD_YEARS[0], 1, 1), date(RECORD_YEARS[-1], 12, 31)
@@ -27,7 +34,8 @@ if __name__ == "__main__":
     latitude, longitude = np.meshgrid(WINDOW.latitudes, WINDOW.longitudes)
     cells = np.flatnonzero(np.isin(field_cells(), COARSE.cell_of(latitude, longitude)))
     starts = np.concatenate([span_edges(year)[:-1] for year in RECORD_YEARS])
-    span_mm = np.add.reduceat(field_mm[:, cells], (starts - starts[0]).astype(np.intp))
+    spans = np.split(field_mm[:, cells], (starts[1:] - starts[0]).astype(np.intp))
+    span_mm = np.array([span_total_mm(each) for each in spans])
     whole_mm = np.nan_to_num(np.rint(span_mm), nan=-1).astype(np.int16)
     np.savez_compressed(
         table_path(RECORD_FILE),

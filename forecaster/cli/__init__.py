@@ -18,6 +18,7 @@ from forecaster.cli import (
     query,
     readings,
     recovery,
+    season,
     training,
 )
 from forecaster.cli.terminal import complain
@@ -41,6 +42,7 @@ for group in (
     readings,
     quality,
     areas,
+    season,
     query,
     evaluation,
     training,

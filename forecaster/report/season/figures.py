@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from forecaster.rain.classes import DEPARTURES
 from forecaster.rain.days import stretches
 from forecaster.report import formats
 from forecaster.report.figures.drawing import Axes, Figure, box, line, round_levels
@@ -29,13 +30,18 @@ TRIGGER_SHADES = {
     "N": "no",
     NO_DATA: "no verdict",
 }
+SMALL_NORMAL = "small-normal"
+CLASS_SHADES = {each.code: each.label for each in DEPARTURES} | {
+    SMALL_NORMAL: "normal too small",
+    NO_DATA: "days missing",
+}
 STRIP_SLOT, STRIP_HEIGHT = 10, 16
 
 
 def departure_shade(rain: Comparison) -> str:
     if rain.departure:
         return rain.departure.code
-    return "ahead" if rain.doubt == Doubt.SMALL_NORMAL else NO_DATA
+    return SMALL_NORMAL if rain.doubt == Doubt.SMALL_NORMAL else NO_DATA
 
 
 def trigger_shade(place: AreaSeason) -> str:

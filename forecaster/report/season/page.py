@@ -4,7 +4,6 @@ from collections import Counter
 from pathlib import Path
 
 from forecaster.geography.areas import DISTRICT_MAPS, AreaKind
-from forecaster.rain.classes import DEPARTURES, Departure
 from forecaster.report.documents.folders import STATE_PAGE
 from forecaster.report.documents.pages import Templates
 from forecaster.report.documents.press import Page
@@ -23,7 +22,7 @@ def season_page(report: SeasonReport, overrides: Path, *, office: str) -> Page:
         is_simulated=report.is_simulated,
         has_trigger=drought.is_due(season),
         has_chance=season.period.is_monsoon and not season.is_over,
-        classes_counted=_classes_counted(report),
+        class_counts=Counter(figures.departure_shade(each.season) for each in report.districts),
         tables=_tables(report),
         maps=figures.SeasonMaps(report),
         figures=figures,
@@ -31,11 +30,6 @@ def season_page(report: SeasonReport, overrides: Path, *, office: str) -> Page:
         AreaKind=AreaKind,
         credits=[credits.IMD, credits.boundary_credit(report.atlas)],
     )
-
-
-def _classes_counted(report: SeasonReport) -> list[tuple[Departure | None, int]]:
-    counts = Counter(place.season.departure for place in report.districts)
-    return [(each, counts[each]) for each in (*DEPARTURES, None) if counts[each]]
 
 
 def _tables(report: SeasonReport) -> dict[str, list[AreaSeason]]:

@@ -76,6 +76,9 @@ def trigger_sentence(report: SeasonReport) -> str:
 def what_next(report: SeasonReport) -> str:
     """What a reader asks after the headline: where it is worst, and how it will end."""
     sentences = [_worst(report), _outlook(report.state)]
+    if not (season := report.state.season).period.is_monsoon:
+        normal_mm = formats.rough_mm(season.running_normal_mm[-1])
+        sentences.append(f"This is a dry season, with a normal of {normal_mm} mm in all.")
     if (rain := report.state.last_monsoon) and rain.departure:
         sentences.append(f"The last monsoon brought {_against_normal(rain.percent or 0)}.")
     return " ".join(filter(None, sentences))

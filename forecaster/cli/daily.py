@@ -124,10 +124,8 @@ def _tell(home: Home, result: "RunResult") -> None:
         )
     if result.deliveries:
         sent = sum(each.state == DeliveryState.SENT for each in result.deliveries)
-        print(
-            f"Mail: {counted(result.messages_tried, 'message')} tried in this run; "
-            f"{sent} of {len(result.deliveries)} recipients have today's forecast."
-        )
+        tried = f" This run tried {result.messages_tried}." * bool(result.messages_tried)
+        print(f"Mail: {sent} of {len(result.deliveries)} recipients have today's message.{tried}")
     for notice in (*result.inbox.findings, *result.passing_faults, *result.notices):
         warn(notice)
     if result.notices:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from forecaster.config import Config
-from forecaster.geography.areas import Area, AreaKind, Gazetteer
+from forecaster.geography.areas import DISTRICTS_41, Area, AreaKind, Gazetteer
 from forecaster.home import Home
 from forecaster.mail.changes import Change, Outlooks, changes_between, is_at_risk
 from forecaster.mail.recipients import MailingList, Recipient, When
@@ -116,9 +116,10 @@ class _Day:
         districts = [
             area
             for area in self.gazetteer
-            if area.area_set == self.district_map and (None in places or area.division in divisions)
+            if (area.area_set == self.district_map and None in places)
+            or (area.area_set == DISTRICTS_41 and area.division in divisions)
         ]
-        return list(dict.fromkeys([*filter(None, places), *districts]))
+        return list({each.original: each for each in [*filter(None, places), *districts]}.values())
 
     def outlooks(self, issue: Issue) -> Outlooks:
         if issue.revision not in self._outlooks:

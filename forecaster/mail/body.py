@@ -4,7 +4,7 @@ Its sentences are the reports' own, so that it cannot contradict the PDFs that i
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from forecaster.geography.areas import STATE, AreaKind
@@ -103,7 +103,10 @@ def _what_changed(letter: Letter, earlier: Issue) -> Paragraph:
 
 
 def _area(report: DayReport, place: AreaReport) -> Iterator[Paragraph]:
-    lead, *rest = place.sentences
+    # A division's districts get a table, and the lead too if only they are at risk.
+    lead, *rest = wording.area_sentences(replace(place, districts=()))
+    if not place.is_at_risk and any(each.is_at_risk for each in place.districts):
+        lead, rest = wording.state_sentences(place.districts)[0], [lead]
     yield Paragraph("lead", lead)
     yield Paragraph("plain", " ".join(rest))
     yield Paragraph("notice", f"{place.already_fallen} {place.context}".strip())
@@ -145,18 +148,29 @@ def _state(report: DayReport, *, is_main: bool) -> Iterator[Paragraph]:
     yield Paragraph("plain", report.wettest_gauges_sentence)
     yield Paragraph("plain", fallen.unconfirmed(report.unconfirmed))
     yield Paragraph("notice", report.drought)
-    yield _by_district(report.at_risk, title="Districts at risk")
     yield Paragraph("hindi", report.hindi_line)
+    yield _by_district(report.at_risk, title="Districts at risk")
     yield Paragraph("small", report.weakness)
 
 
 def _by_district(places: Sequence[AreaNews], *, title: str = "By district") -> Paragraph:
     """One row each, the gravest first."""
     rows = [
-        Row(place.area.title, wording.risk_summary(place), "", headline_shade(place.leading_day))
+        Row(
+            place.area.title,
+            wording.risk_summary(place),
+            _in_places(place.leading_day),
+            headline_shade(place.leading_day),
+        )
         for place in sorted(places, key=lambda place: place.risk, reverse=True)
     ]
     return Paragraph("table", title if rows else "", rows=rows)
+
+
+def _in_places(day: Forecast) -> str:
+    if not day.may_be_heavy_in_places:
+        return ""
+    return f"Heavy rain in places: {wording.day_chance(day, day.p_local_heavy)}."
 
 
 def _day_row(day: Forecast) -> Row:
@@ -179,16 +193,16 @@ def _water(place: AreaReport) -> str:
 
     def amount(rain_mm: float) -> str:
         volume = formats.volume(place.volume_of(rain_mm))
-        return f"{formats.rough_mm(rain_mm)} mm, or {volume} million m³"
+        return f"{formats.rough_mm(rain_mm)} mm ({volume} million m³)"
 
     parts, total = [], place.totals[0]
     if total.rain_mm and not total.missing_days:
         until = formats.short_date(place.totals_date)
-        parts.append(f"{amount(total.rain_mm)}, fell in the {total.days} days to {until}")
+        parts.append(f"{amount(total.rain_mm)} fell in the {total.days} days to {until}")
     if any(not (day.is_dry or day.is_climatological) for day in place.days):
         to_come_mm = sum(day.forecast_mm for day in place.days)
-        parts.append(f"roughly {amount(to_come_mm)}, is forecast over {len(place.days)} days")
-    return f"On the catchment (rain, not inflow): {'; '.join(parts)}." if parts else ""
+        parts.append(f"roughly {amount(to_come_mm)} is forecast over {len(place.days)} days")
+    return f"Rain on the catchment, not inflow: {'; '.join(parts)}." if parts else ""
 
 
 def _wettest_gauges(report: DayReport, places: Sequence[AreaReport]) -> list[GaugeReading]:

@@ -46,14 +46,17 @@ def _in_readings(area: Area, old: Outlook, new: Outlook) -> Iterator[Change]:
         {(each.rain_date, bool(each.gauge)): each for each in outlook.fallen}
         for outlook in (old, new)
     )
-    for key in sorted({*was, *now}):
-        earlier, later = was.get(key), now.get(key)
-        if later and _class_mm(later) != _class_mm(earlier):
+    rises = {key: _class_mm(now.get(key)) - _class_mm(was.get(key)) for key in {*was, *now}}
+    for key, rise in sorted(rises.items()):
+        (rain_date, is_gauge), earlier, later = key, was.get(key), now.get(key)
+        # A gauge adds nothing to the news of an average that has moved the same way.
+        if not rise or (is_gauge and rise * rises.get((rain_date, False), 0) > 0):
+            continue
+        if later:
             text = f"{rough_mm(later.rain_mm)} mm fell {_where_and_when(later)}"
             text += f", not {rough_mm(earlier.rain_mm)} mm" if earlier else ""
-            is_graver = _class_mm(later) > _class_mm(earlier)
-            yield Change(area, text, is_graver, True, later.rain_mm)
-        elif earlier and not later:
+            yield Change(area, text, rise > 0, True, later.rain_mm)
+        elif earlier:
             text = f"the reading of {rough_mm(earlier.rain_mm)} mm {_where_and_when(earlier)}"
             yield Change(area, f"{text} no longer stands", False, False, earlier.rain_mm)
 

@@ -62,8 +62,7 @@ def _send(mailer: Mailer, delivery: Delivery, message: EmailMessage) -> tuple[De
         state = DeliveryState.REFUSED if refusal.is_permanent else DeliveryState.OWED
         return replace(delivery, state=state, detail=str(refusal)), ""
     except UnconfirmedError as error:
-        obstacle = "The mail server has stopped answering." * error.is_server_stuck
-        return replace(sending, detail=str(error)), obstacle
+        return replace(sending, detail=str(error)), ""
     return replace(delivery, state=DeliveryState.SENT, receipt=receipt), ""
 
 

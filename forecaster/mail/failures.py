@@ -20,7 +20,13 @@ _NO_SUCH_USER = re.compile(r"(no such|unknown) (user|mailbox|recipient)|user unk
 _TOO_LARGE = re.compile(r"\bsize\b|too (large|big|much)", re.IGNORECASE)
 
 
-class ServerError(ForecasterError):
+class LinkError(ForecasterError):
+    def __init__(self, reason: str, *, is_timeout: bool = False) -> None:
+        super().__init__(reason)
+        self.is_timeout = is_timeout
+
+
+class ServerError(LinkError):
     """The server or our settings are at fault, so no message can go now."""
 
 
@@ -34,12 +40,8 @@ class RefusalError(ForecasterError):
         self.is_permanent = code >= 500 and _is_hopeless(code, text, is_of_address)
 
 
-class UnconfirmedError(ForecasterError):
+class UnconfirmedError(LinkError):
     """No answer came to a message, so the server may or may not have it."""
-
-    def __init__(self, reason: str, *, is_server_stuck: bool) -> None:
-        super().__init__(reason)
-        self.is_server_stuck = is_server_stuck
 
 
 def reply_text(reply: bytes | str) -> str:

@@ -16,16 +16,20 @@ from forecaster.config import Mail
 from forecaster.files import replacing
 from forecaster.home import Home
 from forecaster.mail import transport
+from forecaster.mail.failures import LinkError, ServerError
 from forecaster.mail.login import Login, prepare_login
 from forecaster.rain.days import Clock
 
 
-@dataclass(frozen=True)
+@dataclass
 class Mailer:
+    """For one run: it logs in with one token, and waits for a silent server only once."""
+
     home: Home
     settings: Mail
     clock: Clock
     password: str | None = field(default=None, repr=False)
+    _has_timed_out: bool = field(default=False, init=False)
 
     def new_message(self, address: str, subject: str, text: str, *, identity: str) -> EmailMessage:
         """To one person. A resend has the same `identity`, so mail programs show it once."""
@@ -49,7 +53,15 @@ class Mailer:
 
     def send(self, message: EmailMessage, *, before_data: Callable[[], None] = lambda: None) -> str:
         """Returns the words with which the server accepted it."""
-        return transport.send(self.settings, message, login=self._login, before_data=before_data)
+        if self._has_timed_out:
+            raise ServerError(f"Mail server {self.settings.host} has stopped answering.")
+        try:
+            return transport.send(
+                self.settings, message, login=self._login, before_data=before_data
+            )
+        except LinkError as error:
+            self._has_timed_out = error.is_timeout
+            raise
 
     @cached_property
     def _login(self) -> Login | None:

@@ -45,7 +45,10 @@ def send(
                 login.present(link)
             _offer(link, settings.sender, recipient.addr_spec, len(content))
         except (OSError, UnicodeError) as error:
-            raise ServerError(f"Mail server {settings.host}:{port}: {_explain(error)}") from None
+            raise ServerError(
+                f"Mail server {settings.host}:{port}: {_explain(error)}",
+                is_timeout=TimeoutError in map(type, (error, error.__context__)),
+            ) from None
         before_data()
         receipt = _hand_over(link, content)
         link.allow(PARTING_SECONDS)
@@ -82,13 +85,13 @@ def _hand_over(link: Link, content: bytes) -> str:
             reason = f"the server did not answer within {DATA_SECONDS // 60} minutes"
         else:
             reason = f"the link dropped before the server answered: {error}"
-        raise UnconfirmedError(reason, is_server_stuck=link.has_run_out) from None
+        raise UnconfirmedError(reason, is_timeout=link.has_run_out) from None
     if _is_positive(code):
         return f"{code} {reply_text(reply)}"
     if 400 <= code < 600:
         raise RefusalError(code, reply)
     reason = f"the server's answer made no sense: {reply_text(reply)}"
-    raise UnconfirmedError(reason, is_server_stuck=False)
+    raise UnconfirmedError(reason)
 
 
 def _is_positive(code: int) -> bool:

@@ -18,7 +18,7 @@ from forecaster.config import Mail
 from forecaster.home import Home
 from forecaster.mail import transport
 from forecaster.mail.delivery import deliver
-from forecaster.mail.failures import RefusalError
+from forecaster.mail.failures import RefusalError, ServerError
 from forecaster.mail.mailer import Mailer
 from forecaster.rain.days import DAY
 from forecaster.store.ledger import Delivery, owe_again, read_deliveries
@@ -325,3 +325,12 @@ def test_two_desks_do_not_share_message_ids_even_at_one_path(home, tmp_path):
     assert message_id(home) == first
     copy = Home(home.root.rename(tmp_path / "copy"))
     assert len({first, message_id(copy), message_id(home)}) == 3
+
+
+def test_a_run_waits_for_a_silent_server_only_once(home, monkeypatch):
+    monkeypatch.setattr(transport, "OPENING_SECONDS", 0.2)
+    with endless_greeting(b"", 1) as port:
+        mailer = mailer_of(home, port, host="127.0.0.1")
+        for why in ("timed out", "has stopped answering"):
+            with pytest.raises(ServerError, match=why):
+                mailer.send(mailer.new_message(A, "Rain", "", identity=why))

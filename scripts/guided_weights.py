@@ -16,7 +16,7 @@ import numpy as np
 from forecaster.home import Home
 from forecaster.model.cards import write_card
 from forecaster.model.catalogue import Model, load_model
-from forecaster.model.guided_fitting import Pairs, fit
+from forecaster.model.guided_fitting import SHARED, Pairs, fit
 from forecaster.model.guided_weights import (
     FittedSpan,
     GuidedCard,
@@ -42,7 +42,7 @@ ISSUE_SPANS = ((date(2015, 4, 2), date(2015, 7, 31)), (date(2026, 6, 15), date(2
 ANY_MODEL = ModelWeights(trust=1.5, smoothing=-1, scale=0, power=1, wetness=-0.5)
 START = Weights(
     shared=SharedWeights(
-        trust_per_day=-0.3,
+        trust_per_day=-0.45,
         smoothing_per_day=0.3,
         wetness_per_log_mm=1,
         wetness_per_log_km2=0.3,
@@ -53,9 +53,19 @@ START = Weights(
     models={},
     unseen=ANY_MODEL,
 )
-# We hold the median of GEFS, which is drier than the mean that a desk fetches, so its amounts are
-# taken as they are. IFS loses its measured wet bias, which least squares would keep.
-HELD = {("gefs", "scale"), ("gefs", "power"), ("ifs", "scale"), ("ifs", "power")}
+# AIFS was probably trained on 2015, the only year that we have of it, so a fit trusts it too much.
+AIFS_TRUST = 2.3
+HELD = {
+    ("aifs", "trust"),
+    # We hold the median of GEFS, which is drier than the mean that a desk fetches.
+    ("gefs", "scale"),
+    ("gefs", "power"),
+    # IFS loses its measured wet bias, which a fit to one stormy month would keep.
+    ("ifs", "scale"),
+    ("ifs", "power"),
+    # Slower decays fit no better, and leave too little to climatology at day 5.
+    (SHARED, "trust_per_day"),
+}
 
 
 def outside_pairs(db: Database, rain_only: Model, first_date: date, last_date: date) -> Pairs:
@@ -107,8 +117,12 @@ if __name__ == "__main__":
     regional = load_model(REGIONAL, home.models)
     with open_snapshot(home) as db:
         samples = [outside_pairs(db, regional, *span) for span in ISSUE_SPANS]
-    ifs = ANY_MODEL.model_copy(update={"scale": round(-math.log(wet_bias(samples[1], "ifs")), 3)})
-    fitted = fit(START.model_copy(update={"models": {"ifs": ifs}}), samples, held=HELD)
+    ifs_scale = round(-math.log(wet_bias(samples[1], "ifs")), 3)
+    models = {
+        "aifs": ANY_MODEL.model_copy(update={"trust": AIFS_TRUST}),
+        "ifs": ANY_MODEL.model_copy(update={"scale": ifs_scale}),
+    }
+    fitted = fit(START.model_copy(update={"models": models}), samples, held=HELD)
     card = GuidedCard(
         weights=fitted.model_copy(update={"unseen": cautious(fitted)}),
         fitted=[

@@ -73,7 +73,9 @@ def branch(weights: Weights, guidance: Guidance, size_km2: Values) -> Branch:
     )
     wide_share = _logistic(own["smoothing"] + shared.smoothing_per_day * days)
     smooth_mm = (1 - wide_share) * near_mm + wide_share * wide_mm
-    model_mm = REFERENCE_MM * np.exp(own["scale"]) * (smooth_mm / REFERENCE_MM) ** own["power"]
+    # The power acts on the wider region's rain, so that it never blows up a local peak.
+    contrast = ((wide_mm + TRACE_MM) / REFERENCE_MM) ** (own["power"] - 1)
+    model_mm = smooth_mm * np.exp(own["scale"]) * contrast
     trust = is_present * np.exp(own["trust"] + shared.trust_per_day * days)
     total = trust.sum(axis=0)
     expected_mm = (trust * np.minimum(model_mm, MAX_EXPECTED_MM)).sum(axis=0) / total

@@ -20,9 +20,9 @@ from forecaster.rain.calendar import Dates
 # The chances that are fitted, as places among the edges between bands.
 FITTED_EDGES = np.searchsorted(EDGES_MM[1:-1], [0.1, 1, 2.5, 6, 15.6, 37, 64.5])
 # An error of this many mm costs as much as this error in one of the chances.
-AMOUNT_ERROR_MM, CHANCE_ERROR = 12, 0.8
+AMOUNT_ERROR_MM, CHANCE_ERROR = 12, 0.7
 # Places and leads share their weather, so all those of one rain day count as no more than this.
-INDEPENDENT_CASES_A_DAY = 10
+INDEPENDENT_CASES_A_DAY = 20
 MAX_CASES = 20_000
 MAX_STEPS = 8
 # For each number: how far it may plausibly lie from its start, and its lowest and highest value.

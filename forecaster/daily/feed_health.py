@@ -2,8 +2,10 @@
 
 from datetime import date
 
-from forecaster.config import Sources
+from forecaster.config import Config, Sources
 from forecaster.intake.feeds.fetch_plan import GRIDS
+from forecaster.intake.guidance.health import has_fresh_guidance
+from forecaster.model.versions import GUIDED, design_of
 from forecaster.rain.days import DAY, MAX_DELAY_DAYS
 from forecaster.rain.sources import Source
 from forecaster.store.connection import Database
@@ -25,13 +27,18 @@ def awaits_readings(db: Database, sources: Sources, *, today: date) -> bool:
     return is_short or _is_late(grid_date, today)
 
 
-def feed_notices(db: Database, sources: Sources, *, today: date) -> list[str]:
+def is_guided(db: Database, config: Config, *, today: date) -> bool:
+    """The official model has fresh guidance, beside which yesterday's readings add little."""
+    return design_of(config.model.official) == GUIDED and has_fresh_guidance(db, today=today)
+
+
+def feed_notices(db: Database, config: Config, *, today: date) -> list[str]:
     """A feed that has stopped gives no error: only its readings show it."""
     oldest_fresh = today - MAX_DELAY_DAYS * DAY
     notices, newest = [], newest_by_source(db)
     for label, settings, delivered_as in (
-        ("IMD's grid", sources.imd_grid, GRIDS),
-        ("IMD's district table", sources.imd_district, [Source.DISTRICT_TABLE]),
+        ("IMD's grid", config.sources.imd_grid, GRIDS),
+        ("IMD's district table", config.sources.imd_district, [Source.DISTRICT_TABLE]),
     ):
         if not settings.enabled:
             continue
@@ -40,7 +47,11 @@ def feed_notices(db: Database, sources: Sources, *, today: date) -> list[str]:
             notices.append(f"{label} has brought no readings yet.")
         elif newest_date < oldest_fresh:
             notices.append(f"{label} has stopped: its newest readings are of {newest_date}.")
-        elif delivered_as == GRIDS and _is_late(newest_date, today):
+        elif (
+            delivered_as == GRIDS
+            and _is_late(newest_date, today)
+            and not is_guided(db, config, today=today)
+        ):
             notices.append(f"{label} lacks yesterday, so rain upstream of the state went unseen.")
     return notices
 

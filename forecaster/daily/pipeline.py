@@ -10,7 +10,7 @@ from forecaster.daily import upkeep, weekly
 from forecaster.daily.alerts import Trouble, alert_operator, post_quality_notices
 from forecaster.daily.calibrating import calibrate_when_due
 from forecaster.daily.desk import Desk
-from forecaster.daily.feed_health import awaits_readings, feed_notices
+from forecaster.daily.feed_health import awaits_readings, feed_notices, is_guided
 from forecaster.daily.guidance_pull import pulling_guidance
 from forecaster.daily.past_days import past_issue
 from forecaster.daily.revising import is_early, revise_if_graver
@@ -18,7 +18,6 @@ from forecaster.daily.turns import BRIEF_WAIT_SECONDS, in_turn, only_run
 from forecaster.daily.upgrading import make_ready
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.intake.feeds import fetch_plan
-from forecaster.intake.guidance.health import has_fresh_guidance
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.inbox import pull_inbox
 from forecaster.mail.delivery import undelivered
@@ -140,7 +139,10 @@ def _fetch(db: Database, desk: Desk, options: RunOptions, now: datetime, result:
     if not options.offline:
         faults = result.passing_faults
         with pulling_guidance(db, desk, faults, now=now, once_a_day=options.when_due):
-            faults += _fetch_readings(db, desk, options, now)
+            try:
+                faults += _fetch_readings(db, desk, options, now)
+            except Exception as error:
+                faults.append(f"IMD's readings could not be stored: {_why(error)}")
 
 
 def _fetch_readings(db: Database, desk: Desk, options: RunOptions, now: datetime) -> list[str]:
@@ -180,7 +182,7 @@ def _forecast(
     def make(cause: Cause, approve: Callable[[Issue], None] = lambda _: None) -> Issue:
         from forecaster.daily.issuing import issue_forecast
 
-        notices = [] if options.offline else feed_notices(db, desk.config.sources, today=today)
+        notices = [] if options.offline else feed_notices(db, desk.config, today=today)
         return issue_forecast(
             db,
             desk.home,
@@ -212,12 +214,11 @@ def _forecast(
 def _is_waiting(db: Database, desk: Desk, options: RunOptions, now: datetime) -> bool:
     may_wait = options.when_due and now.astimezone(IST).time() < desk.config.schedule.deadline
     today = ist_date(now)
-    # Yesterday's readings add little to a forecast that has fresh guidance, and news of heavy rain
-    # cannot wait for them.
+    # News of heavy rain cannot wait for yesterday's readings.
     return (
         may_wait
         and awaits_readings(db, desk.config.sources, today=today)
-        and not has_fresh_guidance(db, today=today)
+        and not is_guided(db, desk.config, today=today)
         and not has_heavy_rain(db, today)
     )
 

@@ -4,6 +4,9 @@ import json
 from datetime import UTC, datetime
 
 from forecaster.rain.days import DAY
+from forecaster.rain.guidance import last_run_start
+from forecaster.store.warehouse import open_warehouse
+from tests.guidance import even_run, store_runs
 from tests.office import TODAY, Office, at
 from tests.servers import status
 
@@ -28,3 +31,12 @@ def test_fresh_guidance_ends_the_wait_for_readings(home, mirror, imd, no_waits_b
     assert [(each["model"], each["run_at"], each["is_fresh"]) for each in found["guidance"]] == [
         (model, "2026-07-31T18:00:00+00:00", True) for model in ("ifs", "aifs")
     ]
+
+
+def test_a_model_that_reads_no_guidance_still_waits(home):
+    office = Office(home)
+    office.store_weather(TODAY - 21 * DAY, TODAY - 2 * DAY)
+    office.configure('[model]\nofficial = "dwrpm-regional"')
+    with open_warehouse(home) as db:
+        store_runs(db, even_run("ifs", last_run_start(TODAY), [1] * 5))
+    assert office.run(when_due=True).issue is None

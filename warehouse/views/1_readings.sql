@@ -49,19 +49,26 @@ COMMENT ON COLUMN district_readings.verdict IS 'As in doubted_readings; NULL unl
 
 CREATE OR REPLACE VIEW imports AS
 SELECT
-    batch_id AS import_id, name AS file, source, first_date, last_date, stored_at,
+    batch_id AS import_id, name AS file, coalesce(batches.source, runs.source) AS source,
+    coalesce(batches.first_date, runs.first_date) AS first_date,
+    coalesce(batches.last_date, runs.last_date) AS last_date, stored_at,
     withdrawn_in IS NOT NULL AS is_withdrawn
 FROM internal.batches
+LEFT JOIN (
+    SELECT batch_id, 'guidance' AS source, min(first_date) AS first_date, max(last_date) AS last_date
+    FROM (SELECT unnest(made_from) AS batch_id, first_date, last_date FROM internal.guidance_runs)
+    GROUP BY batch_id
+) AS runs USING (batch_id)
 WHERE kind IN ('file', 'fetch');
 
-COMMENT ON VIEW imports IS 'Every file and download that brought readings';
+COMMENT ON VIEW imports IS 'Every file and download that brought readings or guidance';
 COMMENT ON COLUMN imports.import_id IS 'Rises with each change to the warehouse';
 COMMENT ON COLUMN imports.file IS 'The file''s name, without its folder';
-COMMENT ON COLUMN imports.source IS 'As in district_rain';
+COMMENT ON COLUMN imports.source IS 'As in district_rain, or guidance';
 COMMENT ON COLUMN imports.first_date IS 'Its earliest rain day';
 COMMENT ON COLUMN imports.last_date IS 'Its latest rain day';
 COMMENT ON COLUMN imports.stored_at IS 'When it was stored, IST';
-COMMENT ON COLUMN imports.is_withdrawn IS 'Its readings no longer count';
+COMMENT ON COLUMN imports.is_withdrawn IS 'What it brought no longer counts';
 
 CREATE OR REPLACE VIEW quality_findings AS
 SELECT name AS file, first_date, last_date, rule, detail

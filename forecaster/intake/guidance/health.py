@@ -28,7 +28,7 @@ class Upgrade:
         return (
             f"{model_title(self.model)} went from version {self.old_version} to "
             f"{self.new_version} with its run of {self.run_at:%Y-%m-%d %H} UTC, so its "
-            "calibration may be stale."
+            "calibration may be stale. `forecaster calibrate` mends that after some weeks of rain."
         )
 
 

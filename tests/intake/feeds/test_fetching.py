@@ -5,7 +5,6 @@ from datetime import date
 
 import numpy as np
 import pytest
-import stamina
 
 from forecaster.daily import feed_health
 from forecaster.geography.districts import district_names
@@ -21,14 +20,10 @@ from tests.office import TODAY, Office
 from tests.servers import district_table, free_port, hang_up, in_turn, status, trickle
 from tests.weather import DISTRICTS, NOW, grid_bytes
 
+pytestmark = pytest.mark.usefixtures("no_waits_between_retries")
+
 YESTERDAY = TODAY - DAY
 KOTA = "SELECT rain_date, rain_mm, source FROM district_rain WHERE district = 'Kota' ORDER BY 1"
-
-
-@pytest.fixture(autouse=True)
-def no_waits_between_retries():
-    with stamina.set_testing(True, attempts=99, cap=True):
-        yield
 
 
 @pytest.fixture
@@ -61,7 +56,7 @@ def fetch(office, first_date=YESTERDAY, last_date=YESTERDAY):
 
 def notices(office):
     with open_snapshot(office.home) as db:
-        return feed_health.feed_notices(db, office.config.sources, today=TODAY)
+        return feed_health.feed_notices(db, office.config, today=TODAY)
 
 
 def test_days_come_newest_first_and_an_empty_reply_is_not_a_failure(office, imd):
@@ -170,6 +165,23 @@ def test_a_past_year_comes_from_the_archive_or_else_day_by_day(office, imd):
         (date(2024, 12, 31), 1.5, "imd_grid_final"),
         (date(2025, 1, 1), 6, "imd_grid_provisional"),
     ]
+
+
+def test_an_empty_reply_for_a_long_published_year_is_a_failure(office):
+    summary = fetch(office, date(2024, 12, 31), date(2025, 1, 1))
+    (problem,) = summary.problems
+    assert "(rain=2024) sent nothing for a year that is long published" in problem
+    assert "2025" in summary.unpublished
+
+
+@pytest.mark.parametrize("step", ["fetch_table", "record_fetched_table"])
+def test_an_unforeseen_fault_in_a_source_does_not_stop_the_forecast(desk, imd, monkeypatch, step):
+    desk.configure(sources=imd.settings(grid=False))
+    imd.replies["table"] = table(3)
+    monkeypatch.setattr(fetching, step, lambda *_, **__: 1 / 0)
+    result = desk.run()
+    assert result.issue.issue_date == TODAY
+    assert any("division by zero" in notice for notice in result.notices)
 
 
 def test_a_fetch_stops_at_its_budget_and_the_next_goes_on(office, imd):

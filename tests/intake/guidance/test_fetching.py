@@ -205,7 +205,7 @@ def test_an_upgrade_is_told_once(office, mirror):
     pull(office, NOW + 2 * DAY)
     assert [notice.text for notice in untold_notices(office.home)] == [
         "ECMWF IFS went from version 161 to 162 with its run of 2026-08-01 18 UTC, so its "
-        "calibration may be stale."
+        "calibration may be stale. `forecaster calibrate` mends that after some weeks of rain."
     ]
 
 

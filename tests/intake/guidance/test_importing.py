@@ -102,6 +102,8 @@ def test_netcdf_is_interpolated_to_rain_days(db, tmp_path, form):
     # Hours 3 to 27 hold 7/8 of the first 8 mm and 1/8 of the next 16.
     assert kota(db) == [("ncum", [9, 17])]
     assert changed_span(db, after_batch=0) is None
+    listed = db.execute("SELECT file, source, first_date, last_date FROM imports").fetchall()
+    assert listed == [("a.nc", "guidance", date(2026, 7, 17), date(2026, 7, 18))]
 
 
 @pytest.mark.parametrize(

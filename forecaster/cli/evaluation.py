@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.cli.terminal import date_option, home_of, print_table, warn
-from forecaster.model.versions import GUIDED, Level
+from forecaster.model.versions import GUIDED, Level, design_of
 from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS, ist_now
 
 if TYPE_CHECKING:
@@ -40,8 +40,10 @@ def backtest(
     """Hindcast past days, and print, store and draw the scores."""
     from forecaster.config import load_config
     from forecaster.report.documents.evaluation import write_evaluation
+    from forecaster.report.documents.index import write_index
     from forecaster.store.warehouse import open_warehouse
     from forecaster.verification.backtesting import Backtest, run_backtest
+    from forecaster.verification.scorecard import of_model
 
     home = home_of(context)
     config = load_config(home.config_file)
@@ -49,14 +51,15 @@ def backtest(
     with open_warehouse(home) as db:
         evaluation = run_backtest(db, home, config, request, now=ist_now())
     _print_scores(evaluation)
-    if any(name.startswith(GUIDED) for name in models or []) and not evaluation.guided:
+    if GUIDED in map(design_of, models or []) and not of_model(evaluation.scorecards, GUIDED):
         warn(
             f"There is no guidance for these days, so {GUIDED} was not scored: it would equal the "
             "rain-only model. Add runs with `forecaster fetch --guidance` or `forecaster import`."
         )
     name = f"{first_date}_{last_date}_{level}_delay-{delay}{'_state-only' * state_only}"
     path = write_evaluation(evaluation, home.reports / "backtests" / name, home.templates)
-    print(f"\nEvaluation: {path}")
+    write_index(home.reports, home.templates, config.report.office)
+    print(f"\nEvaluation: {path}\nScores: {path.with_name('scores.csv')}")
 
 
 def _print_scores(evaluation: "Evaluation") -> None:
@@ -67,13 +70,15 @@ def _print_scores(evaluation: "Evaluation") -> None:
         f"{evaluation.first_date} to {evaluation.last_date}, delay {evaluation.delay_days}. "
         "Errors are in mm; skill is 1 - MSE / MSE of climatology."
     )
+    if any(card.hindcasts.needs_guidance for card in cards):
+        print("A model that needs guidance is scored only on the days for which there was a run.")
+    _print_same_days(evaluation)
     for title, scores in (
         ("All days", [card.overall for card in cards]),
         ("Monsoon", [card.monsoon for card in cards]),
     ):
         labels = [(card.hindcasts.model, card.hindcasts.lead_days) for card in cards]
         _print_amounts(title, ("model", "lead"), labels, scores)
-    _print_same_days(evaluation)
     for area_set, others in evaluation.other_sets.items():
         own = [card for card in others if card.hindcasts.model == cards[0].hindcasts.model]
         labels = [(card.hindcasts.model, card.hindcasts.lead_days) for card in own]
@@ -88,6 +93,10 @@ def _print_scores(evaluation: "Evaluation") -> None:
     _print_events(headline)
     if seen := [card.hindcasts.model for card in headline if card.hindcasts.in_training]:
         warn(f"{', '.join(seen)} learnt from some of these days, which flatters the scores.")
+    for area_set, others in evaluation.other_sets.items():
+        learners = {each.hindcasts.model for each in others if each.hindcasts.in_training}
+        for model in sorted(learners.difference(seen)):
+            warn(f"{model} learnt from land in {area_set} on these days, which flatters it there.")
 
 
 def _print_amounts(
@@ -116,10 +125,10 @@ def _print_amounts(
 
 
 def _print_same_days(evaluation: "Evaluation") -> None:
-    from forecaster.verification.scorecard import comparisons
+    from forecaster.verification.scorecard import comparisons, days_with
 
-    for days, rows in comparisons(evaluation.scorecards).items():
-        print(f"\nSkill on the {days}, the same for every model")
+    for guide, rows in comparisons(evaluation.scorecards).items():
+        print(f"\nSkill on the {days_with(guide)}, the same for every model")
         cases = [each.errors.n for each in next(iter(rows.values()))]
         print_table(
             ["model", *(f"lead {lead}" for lead in LEAD_DAYS)],

@@ -38,7 +38,7 @@ from forecaster.store.guidance import read_runs
 from forecaster.store.guidance_freshness import newest_runs
 from forecaster.store.history import read_history
 from forecaster.store.scores import put_scores
-from forecaster.verification.scorecard import Evaluation, Hindcasts, score, score_table
+from forecaster.verification.scorecard import Evaluation, Hindcasts, score, score_rows
 
 # Forecast this many issue dates at a time, so that a century takes no more rows in memory.
 CHUNK_DAYS = 400
@@ -218,7 +218,7 @@ def _store_scores(db: Database, evaluation: Evaluation, batch_id: int) -> None:
     for level, scorecards in evaluation.all_scorecards.items():
         put_scores(
             db,
-            score_table(scorecards),
+            pd.DataFrame(score_rows(scorecards)),
             batch_id=batch_id,
             level=level,
             first_date=evaluation.first_date,

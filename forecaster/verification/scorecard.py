@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from forecaster.geography.grids import Rain
@@ -46,6 +46,10 @@ class Hindcasts:
     def in_training(self) -> bool:
         """The model learnt from some of these cases, so its scores flatter it."""
         return bool(self.is_learnt.any())
+
+    @cached_property
+    def gives_chances(self) -> bool:
+        return any(np.isfinite(each).any() for each in self.chances.values())
 
     def at(self, places: Sequence[int]) -> "Hindcasts":
         return replace(
@@ -114,11 +118,6 @@ class Evaluation:
     """The same for each set of areas other than the 33 districts."""
 
     @property
-    def guided(self) -> list[Scorecard]:
-        """Those of the guided model, by lead; none if there was no guidance."""
-        return [card for card in self.scorecards if card.hindcasts.model == GUIDED]
-
-    @property
     def all_scorecards(self) -> dict[str, Sequence[Scorecard]]:
         """By the level or set of areas under which they are stored."""
         suffix = ", state only" * self.is_state_only
@@ -173,7 +172,7 @@ def score(
 
 
 def comparisons(scorecards: Sequence[Scorecard]) -> dict[str, dict[str, list[SameDays]]]:
-    """For each kind of days with guidance, by model, the scores on those days at each lead.
+    """By each model that needs guidance, then by model: the scores on its days at each lead.
 
     A model is left out unless it forecast all those cases, and so is a repeat of the same days.
     """
@@ -186,20 +185,28 @@ def comparisons(scorecards: Sequence[Scorecard]) -> dict[str, dict[str, list[Sam
                 rows[card.hindcasts.model].append(card.same_days[guide])
         whole = {model: by_lead for model, by_lead in rows.items() if len(by_lead) == leads}
         if whole not in found.values():
-            found[days_with(guide)] = whole
+            found[guide] = whole
     return found
 
 
-def score_table(scorecards: Sequence[Scorecard]) -> pd.DataFrame:
-    """A row for each number."""
-    return pd.DataFrame(
-        [
-            (card.hindcasts.model, card.hindcasts.model_version, card.hindcasts.lead_days, *row)
-            for card in scorecards
-            for row in flatten(card)
-        ],
-        columns=["model", "model_version", "lead_days", "scope", "measure", "value"],
-    )
+def of_model(scorecards: Sequence[Scorecard], model: str) -> list[Scorecard]:
+    return [card for card in scorecards if card.hindcasts.model == model]
+
+
+def score_rows(scorecards: Sequence[Scorecard]) -> list[dict[str, object]]:
+    """One for each number."""
+    return [
+        {
+            "model": card.hindcasts.model,
+            "model_version": card.hindcasts.model_version,
+            "lead_days": card.hindcasts.lead_days,
+            "scope": scope,
+            "measure": measure,
+            "value": value,
+        }
+        for card in scorecards
+        for scope, measure, value in flatten(card)
+    ]
 
 
 def flatten(card: Scorecard) -> Iterator[tuple[str, str, float | None]]:
@@ -259,11 +266,9 @@ def _same_days(ours: Hindcasts, reference: Hindcasts, observed_mm: Rain) -> Same
         measures.pooled_errors(ours.forecast_mm, observed_mm),
         measures.skill(ours.forecast_mm, reference.forecast_mm, observed_mm),
         {
-            threshold_mm: measures.skill(
-                chance, reference.chances[name], measures.reached(observed_mm, threshold_mm)
-            )
-            for name, threshold_mm in EVENT_MM.items()
-            if np.isfinite(chance := ours.chances[name]).any()
+            threshold_mm: _brier_skill(ours, reference, observed_mm, chance)
+            for chance, threshold_mm in EVENT_MM.items()
+            if ours.gives_chances
         },
     )
 
@@ -271,13 +276,23 @@ def _same_days(ours: Hindcasts, reference: Hindcasts, observed_mm: Rain) -> Same
 def _event_scores(
     ours: Hindcasts, reference: Hindcasts, observed_mm: Rain, chance: str
 ) -> EventScores:
-    happened = measures.reached(observed_mm, EVENT_MM[chance])
-    has_chances = np.isfinite(ours.chances[chance]).any()
+    threshold_mm = EVENT_MM[chance]
+    counts = measures.contingency(ours.class_mm, observed_mm, threshold_mm)
+    if not ours.gives_chances:
+        return EventScores(threshold_mm, counts, None, [])
     return EventScores(
-        EVENT_MM[chance],
-        measures.contingency(ours.class_mm, observed_mm, EVENT_MM[chance]),
-        measures.skill(ours.chances[chance], reference.chances[chance], happened)
-        if has_chances
-        else None,
-        measures.reliability(ours.chances[chance], happened) if has_chances else [],
+        threshold_mm,
+        counts,
+        _brier_skill(ours, reference, observed_mm, chance),
+        measures.reliability(ours.chances[chance], measures.reached(observed_mm, threshold_mm)),
     )
+
+
+def _brier_skill(
+    ours: Hindcasts, reference: Hindcasts, observed_mm: Rain, chance: str
+) -> float | None:
+    """None if the event never came, when it would only compare two errors of next to nothing."""
+    happened = measures.reached(observed_mm, EVENT_MM[chance])
+    if not np.nansum(happened):
+        return None
+    return measures.skill(ours.chances[chance], reference.chances[chance], happened)

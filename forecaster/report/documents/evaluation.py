@@ -1,4 +1,4 @@
-"""A backtest's scorecards as a page and a PDF."""
+"""A backtest's scorecards as a page, a PDF and a spreadsheet."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,20 +9,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.files import replacing
+from forecaster.geography.areas import DISTRICTS_33
+from forecaster.model.versions import GUIDED, Level
 from forecaster.rain.calendar import month_of
+from forecaster.rain.guidance import credits_for
 from forecaster.rain.history import Place
 from forecaster.report import formats
 from forecaster.report.documents.folders import explaining_write_errors
 from forecaster.report.documents.pages import render_document
+from forecaster.report.documents.spreadsheet import csv_text
 from forecaster.report.figures.drawing import Axes, Figure, box, line
 from forecaster.report.summaries.observed import amounts
 from forecaster.verification.measures import ReliabilityBin
-from forecaster.verification.scorecard import REFERENCE_MODEL, Evaluation, Scorecard
+from forecaster.verification.scorecard import (
+    REFERENCE_MODEL,
+    Evaluation,
+    Scorecard,
+    comparisons,
+    of_model,
+    score_rows,
+)
 
 # The months of the paper's figure.
 FIRST_MONTH, LAST_MONTH = 5, 11
 # A share of fewer cases than this is too rough to draw.
 MIN_BIN_CASES = 10
+# As many of each as fit one sheet.
+AREAS_PER_BLOCK = 90
+MAX_PANELS = 6
+# A span of up to this many days is dated every week.
+SHORT_SPAN_DAYS = 70
 LEVELS_MM = (2, 10, 50, 100, 200, 400, 800)
 
 
@@ -37,7 +53,9 @@ class Comparison:
 
 
 def write_evaluation(evaluation: Evaluation, folder: Path, templates_folder: Path) -> Path:
-    """Write evaluation.html and evaluation.pdf, and return the path of the PDF."""
+    """Write evaluation.html, evaluation.pdf and scores.csv, and return the path of the PDF."""
+    hindcasts = [card.hindcasts for card in evaluation.scorecards]
+    weather_models = {each.model for each in hindcasts if each.needs_guidance} - {GUIDED}
     html, pdf = render_document(
         "evaluation.html",
         templates_folder,
@@ -45,15 +63,56 @@ def write_evaluation(evaluation: Evaluation, folder: Path, templates_folder: Pat
         office="",
         is_simulated=evaluation.is_simulated,
         comparison=compare(evaluation),
+        comparisons=comparisons(evaluation.scorecards),
+        own_cards=_own_cards(evaluation),
+        weather_models=weather_models,
+        credits=credits_for(weather_models, year=evaluation.last_date.year),
         reliability_chart=reliability_chart,
+        of_model=of_model,
+        days_name=_days_name,
+        AREAS_PER_BLOCK=AREAS_PER_BLOCK,
         REFERENCE_MODEL=REFERENCE_MODEL,
         MIN_BIN_CASES=MIN_BIN_CASES,
     )
+    # The index lists a backtest by its page, so that comes last.
+    files = {
+        "scores.csv": scores_csv(evaluation).encode(),
+        "evaluation.pdf": pdf,
+        "evaluation.html": html.encode(),
+    }
     with explaining_write_errors(folder):
-        for name, content in {"evaluation.html": html.encode(), "evaluation.pdf": pdf}.items():
+        for name, content in files.items():
             with replacing(folder / name) as path:
                 path.write_bytes(content)
     return folder / "evaluation.pdf"
+
+
+def scores_csv(evaluation: Evaluation) -> str:
+    """The backtest's rows of the view backtest_scores."""
+    backtest = {
+        "first_date": evaluation.first_date,
+        "last_date": evaluation.last_date,
+        "delay_days": evaluation.delay_days,
+    }
+    return csv_text(
+        [
+            {"level": level, **backtest, **row}
+            for level, cards in evaluation.all_scorecards.items()
+            for row in score_rows(cards)
+        ]
+    )
+
+
+def _own_cards(evaluation: Evaluation) -> dict[str, list[Scorecard]]:
+    """The first model's, by set of areas. Gauges are in no set."""
+    first_set = DISTRICTS_33 if evaluation.level == Level.DISTRICT else ""
+    model = evaluation.scorecards[0].hindcasts.model
+    by_set = {first_set: evaluation.scorecards, **evaluation.other_sets}
+    return {area_set: of_model(cards, model) for area_set, cards in by_set.items()}
+
+
+def _days_name(model: str) -> str:
+    return f"Days with {'guidance' if model == GUIDED else formats.model_name(model)}"
 
 
 def compare(evaluation: Evaluation) -> Comparison | None:
@@ -71,6 +130,7 @@ def compare(evaluation: Evaluation) -> Comparison | None:
         for each in evaluation.scorecards
         if each.hindcasts.lead_days == lead_days and each.hindcasts.model != "zero"
     ]
+    cards = [(card, mm) for card, mm in cards if np.isfinite(mm).any()][:MAX_PANELS]
     peak_mm = np.nanmax([evaluation.observed_mm[days, place], *(mm for _, mm in cards)])
     top_mm = max(float(peak_mm), 20)
 
@@ -81,9 +141,8 @@ def compare(evaluation: Evaluation) -> Comparison | None:
         axes.rule(each for each in LEVELS_MM if top_mm / 40 < each <= top_mm)
         figure.draw("bar", axes.bars(dates, observed_mm, width=0.9))
         figure.draw("thin", axes.curve(dates, forecast_mm))
-        for day in dates:
-            if day.day == 1 or (day == dates[0] and day.day < 24):
-                axes.mark_date(day, formats.short_date(day))
+        for day in dates[::7] if len(dates) <= SHORT_SPAN_DAYS else _month_starts(dates):
+            axes.mark_date(day, formats.short_date(day))
         return figure
 
     panels = [(card, panel(amounts(forecast_mm))) for card, forecast_mm in cards]
@@ -107,6 +166,10 @@ def reliability_chart(bins: Sequence[ReliabilityBin]) -> Figure:
     figure.draw("main", [line(points)] if points else [])
     figure.draw("dot", [line([point]) for point in points])
     return figure
+
+
+def _month_starts(dates: Sequence[date]) -> list[date]:
+    return [day for day in dates if day.day == 1 or (day == dates[0] and day.day < 24)]
 
 
 def _days_to_draw(evaluation: Evaluation, is_read: NDArray[np.bool_]) -> slice:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from forecaster.geography.areas import DISTRICT_MAPS, Area, AreaKind
+from forecaster.geography.areas import AreaKind
 from forecaster.rain.classes import intensity_of
 from forecaster.report import formats
 from forecaster.report.figures.drawing import Figure
@@ -39,30 +39,26 @@ class DayMaps:
         return self._of_state("The season’s departure class by district", _departure)
 
     def around(self, place: AreaReport) -> Figure:
-        """A district or division among the districts; any other area shaded over them."""
-        report, area = self.report, place.area
-        is_district = area.kind == AreaKind.DISTRICT
-        outlines = dict(self._outlines[area.area_set if is_district else report.district_map])
-        focus = outlines.pop(area, None) or outline_of(report.atlas, area)
-        if area.kind in (AreaKind.DISTRICT, AreaKind.DIVISION):
-            fills = {each: self._neighbour(each) for each in outlines}
-            members = [each.area for each in place.districts if each.area in outlines]
-            outlines |= {each: outlines.pop(each) for each in members}
+        """The area among the districts of the state's map, or over them if it is not one."""
+        area, members = place.area, [each.area for each in place.districts]
+        outlines = dict(self._outlines)
+        focus = outlines.pop(area, None) or outline_of(self.report.atlas, area)
+        fills = {each.area: _headline(each) for each in self.report.districts}
+        if area.kind != AreaKind.DISTRICT:
+            others = (each for each in fills if each not in members)
+            fills |= {each: Fill(BACKGROUND, link=fills[each].link) for each in others}
+        if members:
+            outlines |= {each: outlines.pop(each) for each in members if each in outlines}
         else:
-            fills = {each: Fill(BACKGROUND, link=self._neighbour(each).link) for each in outlines}
-        if area.kind != AreaKind.DIVISION:
+            if area not in self._outlines:
+                outlines = {each: below.beside(focus) for each, below in outlines.items()}
             outlines[area], fills[area] = focus, replace(_headline(place), link="")
-        return close_map(f"The next rain day around {area.title}", outlines, fills, focus)
+        description = f"The next rain day around {area.title}"
+        return close_map(description, outlines, fills, focus)
 
     @cached_property
-    def _outlines(self) -> dict[str, Outlines]:
-        return {each: outlines_of(self.report.atlas.of_set(each)) for each in DISTRICT_MAPS}
-
-    def _neighbour(self, area: Area) -> Fill:
-        """A district that the other map has cut down has no page here, so it gets no shade."""
-        if area in self.report:
-            return _headline(self.report.area(area))
-        return Fill(BACKGROUND, link=f"{area.slug}.html")
+    def _outlines(self) -> Outlines:
+        return outlines_of(self.report.atlas.of_set(self.report.district_map))
 
     def _of_state(
         self, description: str, fill_of: Callable[[AreaReport], Fill], *, named: bool = False
@@ -71,7 +67,7 @@ class DayMaps:
             each.area: replace(fill_of(each), link=f"{each.area.slug}.html")
             for each in self.report.districts
         }
-        return state_map(description, self._outlines[self.report.district_map], fills, named=named)
+        return state_map(description, self._outlines, fills, named=named)
 
     def _observed(self, place: AreaReport) -> Fill:
         """Heavy rain that the page speaks of is shown, and marked, even if of another day."""

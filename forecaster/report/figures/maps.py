@@ -14,12 +14,14 @@ from forecaster.report.figures.shades import DARK_SHADES
 # A map's width in the size of its letters: on a phone or a third of a sheet, and when large.
 SMALL_EMS, LARGE_EMS = 25, 48
 # A close view is at least this many tiles high, and this much larger than its subject.
-MIN_VIEW_TILES = 26
-VIEW_MARGIN = 1.3
+MIN_VIEW_TILES = 24
+VIEW_MARGIN = 1.2
 CLOSE_VIEW_SIZE = (270, 200)
 MAX_NAME_LETTERS = 18
 # A label keeps to the inner part of its area's tiles.
 LABEL_SHARE = 0.7
+# In a figure's units.
+MIN_LABELLED_AREA = 450
 
 Outlines = Mapping[Area, Outline]
 
@@ -48,6 +50,13 @@ class _View:
         """Those of these points that lie in the frame, in the figure's units."""
         moved = (points - self.corner) * self.scale
         return np.asarray(moved[((moved > 0) & (moved < self.size)).all(axis=1)])
+
+    def shows(self, outline: Outline) -> bool:
+        low, high = ((each - self.corner) * self.scale for each in _bounds([outline]))
+        return bool((high > 0).all() and (low < self.size).all())
+
+    def holds(self, outline: Outline) -> bool:
+        return 0 < len(outline.tiles) == len(self.inside(outline.tiles))
 
     def shapes(self, outline: Outline) -> list[str]:
         """Whatever lies beyond the frame is pressed flat just outside it."""
@@ -81,7 +90,7 @@ def close_map(
     size = np.array(CLOSE_VIEW_SIZE)
     scale = min(*(size / (VIEW_MARGIN * (high - low))), figure.height / MIN_VIEW_TILES)
     view = _View(figure, (low + high - size / scale) / 2, scale)
-    shown = {area: each for area, each in outlines.items() if view.inside(each.tiles).size}
+    shown = {area: each for area, each in outlines.items() if view.shows(each)}
     _fill(view, shown, fills)
     figure.draw("focus", view.shapes(focus))
     _label(view, dict(reversed(shown.items())), fills, SMALL_EMS, is_close=True)
@@ -113,7 +122,8 @@ def _label(
         value = fills[area].value if with_values else ""
         texts = _texts(area.name, value, may_shorten=not is_close) if with_names else [value]
         points = view.inside(outline.tiles[: 1 + int(LABEL_SHARE * len(outline.tiles))])
-        if all(texts) and points.size:
+        # A sliver at the edge of the frame gets no label.
+        if all(texts) and (len(points) * view.scale**2 > MIN_LABELLED_AREA or view.holds(outline)):
             wanted[area] = Wanted(texts, points)
     # The smallest areas have the least choice of place.
     areas = list(wanted) if is_close else sorted(wanted, key=lambda each: len(wanted[each].points))

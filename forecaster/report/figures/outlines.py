@@ -17,6 +17,8 @@ MIN_TILE_KM2 = 20
 SCALE = np.array([math.cos(math.radians(26.5)), 1])
 # A label's place is sought among no more tiles than this.
 MAX_SAMPLED_TILES = 250
+# A label keeps this far from an area that is drawn over its own.
+COVER_TILES = 2.5
 
 Corner = tuple[int, int]
 Points = NDArray[np.float64]
@@ -29,6 +31,14 @@ class Outline:
     rings: tuple[Points, ...]
     tiles: Points
     """The centres of some of them, the innermost first: where a label fits best."""
+
+    def beside(self, other: "Outline") -> "Outline":
+        """Without the places for a label that the other would cover."""
+        low, high = other.tiles.min(axis=0) - COVER_TILES, other.tiles.max(axis=0) + COVER_TILES
+        is_covered = ((low < self.tiles) & (self.tiles < high)).all(axis=1)
+        distances = np.abs(self.tiles[is_covered, None] - other.tiles).max(axis=2)
+        is_covered[is_covered] = distances.min(axis=1) < COVER_TILES
+        return Outline(self.rings, self.tiles[~is_covered])
 
 
 def outlines_of(atlas: Atlas) -> dict[Area, Outline]:

@@ -29,7 +29,9 @@ def context_lines(
     }
     found = last_as_wet(db, days, as_of=as_of) if days else {}
     return {
-        area: _line(news[area], *found[area.original]) for area in news if area.original in found
+        area: _line(area, news[area], *found[area.original])
+        for area in news
+        if area.original in found
     }
 
 
@@ -41,12 +43,16 @@ def _is_wettest_of_year(readings: Readings, area: Area, reading: Reading) -> boo
     return not np.any(year.rain_mm >= reading.rain_mm)
 
 
-def _line(reading: Reading, as_wet_date: date | None, first_date: date, days_read: int) -> str:
+def _line(
+    area: Area, reading: Reading, as_wet_date: date | None, first_date: date, days_read: int
+) -> str:
     if days_read < MIN_SHARE_READ * YEAR_DAYS:
         return ""
     # Heavy rain has a sentence of its own, which gives the amount.
     amount = "" if reading.is_recent_downpour else f", with {formats.rough_mm(reading.rain_mm)} mm,"
-    opening = f"{formats.short_date(reading.rain_date)}{amount} was the wettest day"
+    opening = (
+        f"For {area.title}, {formats.short_date(reading.rain_date)}{amount} was the wettest day"
+    )
     if days_read >= MIN_SHARE_READ * (reading.rain_date - (as_wet_date or first_date)).days:
         if as_wet_date:
             return f"{opening} since {as_wet_date:%B %Y}."

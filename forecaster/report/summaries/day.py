@@ -205,16 +205,6 @@ class DayReport:
     def hindi_line(self) -> str:
         return hindi.state_text(self.districts)
 
-    def subject(self, places: Sequence[AreaReport] = ()) -> str:
-        """Of a message about these areas, or with none about the state."""
-        labels = {
-            "SIMULATED": self.is_simulated,
-            "Hindcast": self.is_hindcast,
-            "Revised": self.issue.revision > 1,
-        }
-        prefix = "".join(f"{label}: " for label, applies in labels.items() if applies)
-        return prefix + wording.subject(places or self.districts, is_state=not places)
-
     @property
     def is_hindcast(self) -> bool:
         return self.issue.kind == Kind.HINDCAST
@@ -237,11 +227,7 @@ class DayReport:
     def context(self) -> str:
         """The record's line on the district that had most heavy rain, or nothing."""
         wettest = max(self.districts, key=lambda each: each.downpour_mm or 0)
-        return (
-            f"In {wettest.area.title}, {wettest.context}"
-            if wettest.downpour and wettest.context
-            else ""
-        )
+        return wettest.context if wettest.downpour else ""
 
     def shown_rain(self, place: AreaReport) -> tuple[float | None, str]:
         """For a map or table of `latest_date`. Heavy rain of another day is shown, with a mark."""
@@ -263,11 +249,6 @@ class DayReport:
         readings = (each.newest for each in self.districts if each.newest)
         counts = Counter((each.rain_date, each.source) for each in readings)
         return sorted(((*key, number) for key, number in counts.items()), reverse=True)
-
-    @property
-    def credits(self) -> list[str]:
-        """In short, for a message about any of the areas."""
-        return self.credits_for([each.area for each in self.areas], in_full=False)
 
     def credits_for(self, areas: Sequence[Area], *, in_full: bool = True) -> list[str]:
         """Those that a page owes, if it shows these areas."""

@@ -30,7 +30,7 @@ def open_browser():
 
 
 def show(chrome, path, *, width, height=700, zoom=1, theme="light"):
-    """Zooming gives the page fewer, larger pixels. A "forced" dark theme ignores a page's wishes."""
+    """Zooming gives the page fewer, larger pixels. A "forced" theme ignores a page's wishes."""
     screen = {"width": width // zoom, "height": height // zoom, "deviceScaleFactor": zoom}
     chrome.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen | {"mobile": False})
     chrome.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})

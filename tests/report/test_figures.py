@@ -6,30 +6,50 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shapely import Point, Polygon, make_valid, union_all
 
-from forecaster.geography.shares import district_areas_km2
+from forecaster.geography.areas import CATCHMENTS, DISTRICT_MAPS, Area
+from forecaster.geography.land import Land
 from forecaster.rain.days import date_range
 from forecaster.report.figures.drawing import Axes, Figure, line, round_levels
-from forecaster.report.figures.outlines import outlines
+from forecaster.report.figures.maps import Fill, state_map
+from forecaster.report.figures.outlines import outline_of, outlines_of
+from tests.weather import ATLAS
 
 
-def shapes():
-    return [union_all([make_valid(Polygon(ring)) for ring in each.rings]) for each in outlines()]
+def shape_of(outline):
+    return union_all([make_valid(Polygon(ring)) for ring in outline.rings])
 
 
-def test_outlines_keep_each_districts_area_and_hold_its_label():
-    areas = np.array([shape.area for shape in shapes()])
-    expected = district_areas_km2() / district_areas_km2().sum()
-    assert areas / areas.sum() == pytest.approx(expected, rel=0.08)
-    assert all(
-        shape.contains(Point(each.label_at))
-        for shape, each in zip(shapes(), outlines(), strict=True)
-    )
-
-
-def test_outlines_tile_the_state_with_no_gap_or_overlap():
-    state = union_all(shapes())
-    assert sum(shape.area for shape in shapes()) == pytest.approx(state.area, rel=1e-3)
+@pytest.mark.parametrize("district_map", DISTRICT_MAPS)
+def test_outlines_keep_their_areas_hold_their_labels_and_tile_the_state(district_map):
+    districts = ATLAS.of_set(district_map)
+    outlines = outlines_of(districts).values()
+    shapes = [shape_of(each) for each in outlines]
+    areas = np.array([shape.area for shape in shapes])
+    expected = districts.areas_km2 / districts.areas_km2.sum()
+    assert areas / areas.sum() == pytest.approx(expected, rel=0.1)
+    assert all(shape_of(each).contains(Point(each.tiles[0])) for each in outlines)
+    state = union_all(shapes)
+    assert areas.sum() == pytest.approx(state.area, rel=1e-3)
     assert Polygon(state.exterior).area == pytest.approx(state.area, rel=1e-3)
+
+
+def test_a_catchment_is_drawn_beyond_the_state():
+    state = union_all([shape_of(each) for each in outlines_of(ATLAS.districts).values()])
+    catchment = shape_of(outline_of(ATLAS, Area(CATCHMENTS, "Kota Barrage")))
+    assert catchment.difference(state).area / catchment.area == pytest.approx(0.85, abs=0.03)
+
+
+def test_an_area_smaller_than_a_tile_is_still_drawn():
+    ward = Area("wards", "Rampura")
+    atlas = ATLAS.with_areas({ward: Land(np.array([403]), np.array([1213]), np.array([2.0]))})
+    assert shape_of(outline_of(atlas, ward)).area > 0.5
+
+
+@pytest.mark.parametrize("district_map", DISTRICT_MAPS)
+def test_the_large_map_has_room_for_every_district(district_map):
+    outlines = outlines_of(ATLAS.of_set(district_map))
+    figure = state_map("", outlines, dict.fromkeys(outlines, Fill("rain-3", "M 88%")))
+    assert sum("when-large" in each.style for each in figure.labels) == len(outlines)
 
 
 def test_a_curve_breaks_at_a_missing_day_rather_than_drop_to_zero():

@@ -8,17 +8,21 @@ from forecaster.errors import ForecasterError
 from forecaster.report.documents import folders
 
 DAY_NAME = "2026-07-23"
+PAGES = {"rajasthan": "", "kota": ""}
+FILES = ["forecast.csv", "areas.csv", "kota.csv", "kota.html", "kota.pdf", "rajasthan.pdf"]
 
 
 def publish(reports, revision, *, kind="issued", batch_id=None):
-    manifest = folders.Manifest(DAY_NAME, kind, revision, batch_id or revision, "Rain.", False)
+    manifest = folders.Manifest(
+        DAY_NAME, kind, revision, batch_id or revision, "Rain.", False, pages=PAGES
+    )
     with folders.explaining_write_errors(reports), folders.staging(reports, manifest) as folder:
-        for name in folders.file_names():
-            (folder / name).write_text(f'{manifest.batch_id} "../index.html"')
+        for name in manifest.file_names():
+            (folder / name).write_text(f'{manifest.batch_id} href="../index.html"')
 
 
 def versions(folder):
-    return {(folder / name).read_text()[0] for name in folders.file_names()}
+    return {(folder / name).read_text()[0] for name in FILES}
 
 
 def test_a_reissue_keeps_every_earlier_revision_and_an_officers_own_file(tmp_path):

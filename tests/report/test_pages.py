@@ -1,29 +1,30 @@
 import csv
 import io
+import re
 from dataclasses import replace
+from importlib.resources import files
 
-import numpy as np
 import pytest
 
 from forecaster.errors import ForecasterError
 from forecaster.rain.days import DAY
-from forecaster.rain.issues import Kind
 from forecaster.rain.sources import Source
 from forecaster.report.documents.pages import Templates, daily_pages
-from forecaster.report.documents.press import open_press
+from forecaster.report.documents.parts import for_paper
 from forecaster.report.documents.spreadsheet import forecast_csv
 from forecaster.report.summaries.assembly import assemble_report
-from tests.report.desk import ISSUE_DATE, store_districts, store_gauges, store_issue
+from tests.report.desk import EVERY_AREA, ISSUE_DATE, store_districts, store_gauges, store_issue
 from tests.report.pdfs import sheets_of, text_of
+from tests.weather import DISTRICTS, store_weather
 
 YESTERDAY = ISSUE_DATE - DAY
+RELEASED_COLUMNS = (
+    "district,issue_date,target_date,lead_days,intensity,forecast_mm,median_mm,low_mm,high_mm,"
+    "p_rainy,p_moderate,p_heavy,is_climatological,in_training,window_begins_at,window_ends_at,kind,"
+    "revision,data,model,model_version,newest_reading_date,newest_reading_mm,newest_reading_source,"
+    "season_mm,season_normal_mm,season_missing_days,season_departure_percent,season_class,"
+)
 MARKUP = "<i>Rain & {{ 7 * 7 }}"
-
-
-@pytest.fixture(scope="module")
-def press():
-    with open_press(max_workers=1) as press:
-        yield press
 
 
 @pytest.fixture
@@ -73,7 +74,7 @@ def test_a_model_without_a_distribution_shows_no_chances(db, home):
     store_districts(db, YESTERDAY, [4] * 30)
     kota, state = words_of(db, home, store_issue(db, official_model="dwrpm", hindcast_days=20))
     assert "gives no range or chances" in kota
-    assert "gives no chances" in state
+    assert "gives no such chance" in state
     assert "Published DWRPM" not in kota
 
 
@@ -86,47 +87,65 @@ def test_districts_at_risk_come_first_in_the_states_table(db, home):
     )
 
 
-def test_the_fullest_district_report_fits_two_labelled_sheets(db, home, press, caplog):
-    rain_mm = np.random.default_rng(0).gamma(0.5, 30, (420, 33))
-    rain_mm[-12] = np.nan
-    store_districts(db, YESTERDAY - DAY, rain_mm)
-    names = [f"Chauth Ka Barwara Irrigation Colony {letter}" for letter in "ABCDEFGH"]
-    store_gauges(
-        db,
-        [
-            (name, "Sawai Madhopur", YESTERDAY - (index >= 3) * 5 * DAY, 100.5 + index)
-            for index, name in enumerate(names)
-        ],
-    )
-    for days_ago in range(20, 1, -1):
-        store_issue(db, ISSUE_DATE - days_ago * DAY)
-    issue = store_issue(
-        db,
-        says=lambda _, day: 62.0 if day == ISSUE_DATE + DAY else 250.0,
-        kind=Kind.HINDCAST,
-        delay_days=2,
-        hindcast_days=92,
-        in_training=True,
-        intensity="light",
-    )
-    report = assemble_report(db, issue, office="Flood Control Cell, Water Resources " * 3)
-    report = replace(report, is_simulated=True)
-    pages = pages_of(home, report)
-    for name, count in (("sawai-madhopur", 2), ("rajasthan", 4)):
-        pdf = press.submit(pages[name]).result()
-        sheets = sheets_of(pdf)
-        assert len(sheets) == count
-        assert all("SIMULATED" in each and "HINDCAST" in each for each in sheets)
-        assert "trained on this date" in sheets[0]
-        assert len(pdf) < 150_000
+@pytest.mark.parametrize("slug", ["bhilwara", "kotputli-behror", "sawai-madhopur", "rajasthan"])
+def test_the_fullest_report_fits_its_labelled_sheets(fullest, press, caplog, slug):
+    pdf = press.submit(for_paper(fullest[slug])).result()
+    sheets = sheets_of(pdf)
+    assert len(sheets) == (5 if slug == "rajasthan" else 2)
+    assert all("HINDCAST" in each for each in sheets)
+    assert "trained on this date" in sheets[0]
+    assert "rain has already fallen" in sheets[0]
+    assert "ECMWF does not accept any liability" in sheets[-1]
+    assert len(pdf) < 170_000
     assert not caplog.records, "a glyph is missing or a style is not understood"
+
+
+def test_the_state_bolds_a_district_only_if_its_own_page_says_it_beat_climatology(db, home):
+    store_districts(db, YESTERDAY, [10] * 40)
+    # Climatology is 4 mm out, Kota 2% less and Pali 5% less.
+    says = {"says": lambda name, _: {"Kota": 6.08, "Pali": 6.2}.get(name, 6.0)}
+    pages = pages_of(
+        home, assemble_report(db, store_issue(db, hindcast_days=35, **says), office="")
+    )
+    assert re.findall(
+        r'>(\w+)</a></td><td>30</td><td class="strong">', pages["rajasthan"].html
+    ) == ["Pali"]
+    assert "has done no better than climatology" in pages["kota"].html
+    assert "has beaten climatology" in pages["pali"].html
+
+
+def test_a_catchment_gives_its_rain_as_volume(db, home):
+    store_weather(db, ISSUE_DATE - 40 * DAY, YESTERDAY)
+    report = assemble_report(db, store_issue(db, areas=EVERY_AREA), office="")
+    words = text_of(pages_of(home, report)["kota-barrage-catchment"].html)
+    # 20 mm on 27,080 km2 is 542 million m3.
+    assert "Friday 24 July 20 540" in words
+    assert "All 5 days 100 2,700" in words
+
+
+def test_the_released_values_and_palette_still_serve_an_override(home, report):
+    palette = (files("forecaster.templates") / "palette.html").read_text("utf-8")
+    override(home, "palette.html", re.sub(r'"(possible-\d|background)": "#\w+",', "", palette))
+    override(
+        home,
+        "district.html",
+        "{% set today, outlook = place.forecasts %}{{ place.district.hindi_name }} "
+        "{{ place.district.slug }} {{ place.today.intensity.label }} {{ place.outlook.forecast_mm }} "
+        "{{ place.newest.rain_mm }} {{ place.totals[0].rain_mm }} {{ place.downpour_mm }} "
+        "{{ report.district('Pali').is_at_risk }} {{ report.regions[-1].today_mm }} "
+        "{{ report.at_risk | length }} {{ place.hindi_line[:4] }} {{ place.freshness[:10] }}",
+    )
+    assert (
+        pages_of(home, report)["kota"].html
+        == "कोटा kota light 20.0 4.0 12.0 None True 20.0 33 कोटा The newest"
+    )
 
 
 def test_simulated_readings_mark_every_page_and_row(db, home):
     store_districts(db, YESTERDAY, [4] * 3, source=Source.SIMULATED)
     report = assemble_report(db, store_issue(db), office="")
     assert all("SIMULATED." in text_of(page.html) for page in pages_of(home, report).values())
-    assert forecast_csv(report).count(",SIMULATED,") == 66
+    assert forecast_csv(report).count(",SIMULATED,") == 33 * 5
 
 
 def test_users_text_stays_text(db, home, press):
@@ -142,13 +161,16 @@ def test_users_text_stays_text(db, home, press):
 
 def test_the_csv_has_the_days_numbers_and_leaves_missing_ones_empty(report):
     rows = list(csv.DictReader(io.StringIO(forecast_csv(report))))
-    assert len(rows) == 66
+    assert len(rows) == 33 * 5
+    assert ",".join(rows[0]).startswith(RELEASED_COLUMNS)
     assert rows[1].items() >= {
         ("district", "Ajmer"),
         ("window_begins_at", "2026-07-24T08:30:00+05:30"),
         ("forecast_mm", "20.0"),
         ("high_mm", "46.0"),
-        ("intensity", "moderate"),
+        ("intensity", "light"),
+        ("headline_class", "moderate"),
+        ("headline", "moderate rain possible (46%)"),
         ("season_class", ""),
     }
 
@@ -188,8 +210,22 @@ def test_rendering_reads_no_file_that_a_template_names(home, report, press):
         press.submit(pages_of(home, report)["kota"]).result()
 
 
-def test_heavy_rain_that_has_fallen_is_said_beside_a_dry_forecast(db, home):
-    store_districts(db, YESTERDAY, [0, 205.3])
-    kota, state = words_of(db, home, store_issue(db, says=lambda *_: 0.0))
-    assert "24 July. Extremely heavy rain has already fallen. The newest reading, 205.3 mm" in kota
-    assert "Heavy rain has already fallen in Ajmer (205 mm), Alwar (205 mm) and 31 other" in state
+def test_this_mornings_downpour_is_dated_and_shows_on_the_states_map(db, home):
+    store_districts(db, YESTERDAY, [0.5] * 5)
+    readings = {"Sangod": 90, "Digod": 84, "Itawa": 87}
+    store_gauges(db, [(name, "Kota", ISSUE_DATE, mm) for name, mm in readings.items()])
+    kota, state = words_of(db, home, store_issue(db, delay_days=0, says=lambda *_: 0.0))
+    assert "Heavy rain has already fallen: 87 mm in the 24 hours to 08:30 on 23 Jul." in kota
+    assert "already fallen in Kota (87 mm) in the 24 hours to 08:30 on 23 Jul." in state
+    assert " 87‡ " in state
+    assert "87.0‡" in state
+
+
+def test_an_unconfirmed_reading_is_shown_as_such_and_makes_no_headline(db, home):
+    store_districts(
+        db, YESTERDAY, [[0.5] * 33] * 5 + [[300 * (name == "Kota") for name in DISTRICTS.names]]
+    )
+    for words in words_of(db, home, store_issue(db, says=lambda *_: 0.0)):
+        assert "Unconfirmed, and left out of every figure: 300 mm, Kota, 22 Jul." in words
+        assert words.count("300 mm") == 1
+        assert "already fallen" not in words

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -11,32 +12,93 @@ from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.rain.days import DAY
 from forecaster.report.documents.daily import has_reports, publish_reports
+from forecaster.report.documents.index import write_index
 from forecaster.store.warehouse import open_warehouse
-from tests.report.desk import ISSUE_DATE, store_districts, store_issue
+from tests.report.desk import EVERY_AREA, ISSUE_DATE, store_districts, store_issue
 from tests.report.pdfs import sheets_of, text_of
+from tests.weather import ATLAS
+
+ONE_LINE = """{% extends "daily.html" %}{% block links %}<!--days--><!--/days-->{% endblock %}
+{% block sections %}{{ place.sentence }}{% endblock %}"""
 
 
-def fill(db):
+def fill(db, **options):
     store_districts(db, ISSUE_DATE - DAY, [0, 12, 3] * 20)
-    return store_issue(db, hindcast_days=30)
+    return store_issue(db, hindcast_days=30, **options)
+
+
+def is_published(home, issue, district_map="districts-33"):
+    return has_reports(home, issue, district_map=district_map)
 
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("published"))
     with open_warehouse(home) as db:
-        issue = fill(db)
+        issue = fill(db, areas=EVERY_AREA)
         publish_reports(db, home, Config(), issue)
     return home, issue
 
 
-def test_a_day_has_34_pdfs_34_pages_and_its_numbers(published):
+def test_every_area_has_a_page_a_pdf_of_two_sheets_and_its_numbers(published):
     folder = published[0].reports / "2026-07-23"
-    assert [len(list(folder.glob(f"*.{each}"))) for each in ("pdf", "html", "csv")] == [34, 34, 1]
-    for path in folder.glob("*.pdf"):
-        sheets = sheets_of(path.read_bytes())
-        assert path.stem.replace("-", " ").title() in sheets[0]
-        assert len(sheets) == (3 if path.stem == "rajasthan" else 2)
+    assert [len(list(folder.glob(f"*.{each}"))) for each in ("pdf", "html", "csv")] == [55, 55, 56]
+    state = (folder / "rajasthan.html").read_text("utf-8")
+    for area in ATLAS.on_map("districts-33"):
+        first, _ = sheets_of((folder / f"{area.slug}.pdf").read_bytes())
+        assert area.title in first
+        assert f'href="{area.slug}.html"' in state
+        html = (folder / f"{area.slug}.html").read_text("utf-8")
+        assert ("OpenStreetMap" in html) == (area.area_set != "districts-33")
+
+
+def test_a_revision_prints_again_only_the_pdfs_whose_contents_have_changed(published, tmp_path):
+    home = Home(shutil.copytree(published[0].root, tmp_path / "copy"))
+    folder = home.reports / "2026-07-23"
+    with open_warehouse(home) as db:
+        says = {"says": lambda name, _: 60.0 if name == "Baran" else 20.0, "areas": EVERY_AREA}
+        issue = store_issue(db, revision=2, **says)
+        publish_reports(db, home, Config(), issue)
+    printed = {
+        path.stem
+        for path in folder.glob("*.pdf")
+        if path.read_bytes() != (folder / "revision-1" / path.name).read_bytes()
+    }
+    # Baran shows on its neighbours' maps.
+    assert {"baran", "kota", "kota-division", "rajasthan"} <= printed
+    assert len(printed) < 10
+    assert "revision 2" in sheets_of((folder / "baran.pdf").read_bytes())[0]
+    assert is_published(home, issue)
+
+
+def test_pages_link_to_the_days_either_side_that_exist(home):
+    home.templates.mkdir(parents=True)
+    (home.templates / "district.html").write_text(ONE_LINE)
+    (home.templates / "state.html").write_text("{{ report.headline }}")
+    with open_warehouse(home) as db:
+        store_districts(db, ISSUE_DATE - DAY, [4] * 9)
+        for days_ago in (5, 0, 2):
+            publish_reports(db, home, Config(), store_issue(db, ISSUE_DATE - days_ago * DAY))
+    links = {
+        path.parent.name: re.findall(
+            r'rel="(\w+)" href="../(.*?)/kota.html', path.read_text("utf-8")
+        )
+        for path in home.reports.glob("*/kota.html")
+    }
+    assert links == {
+        "2026-07-18": [("next", "2026-07-21")],
+        "2026-07-21": [("prev", "2026-07-18"), ("next", "2026-07-23")],
+        "2026-07-23": [("prev", "2026-07-21")],
+    }
+
+
+def test_the_index_lists_season_reports_and_backtests(home):
+    for name in ("season/2026-07-22/rajasthan.html", "backtests/2015-2017/evaluation.html"):
+        (home.reports / name).parent.mkdir(parents=True)
+        (home.reports / name).touch()
+    write_index(home.reports, home.templates, "")
+    index = text_of((home.reports / "index.html").read_text("utf-8"))
+    assert "Season reports To Wednesday 22 July 2026 PDF · CSV Backtests 2015-2017" in index
 
 
 def test_the_pages_need_no_network_and_every_link_leads_somewhere(published):
@@ -48,16 +110,17 @@ def test_the_pages_need_no_network_and_every_link_leads_somewhere(published):
             assert (path.parent / target).is_file()
     index = text_of((reports / "index.html").read_text("utf-8"))
     assert "July 2026 Thursday 23 July" in index
-    assert "Moderate rain is expected" in index
+    assert "Moderate or heavier rain is possible in Ajmer (46% chance)" in index
 
 
 def test_only_that_very_revision_counts_as_published(published):
     home, issue = published
-    assert has_reports(home, issue)
-    assert not has_reports(home, replace(issue, revision=2, batch_id=issue.batch_id + 1))
+    assert is_published(home, issue)
+    assert not is_published(home, replace(issue, revision=2, batch_id=issue.batch_id + 1))
+    assert not is_published(home, issue, "districts-41")
     for path in (home.reports / "2026-07-23" / "kota.pdf", home.reports / "index.html"):
         away = path.rename(home.root / "away")
-        assert not has_reports(home, issue)
+        assert not is_published(home, issue)
         away.rename(path)
 
 
@@ -97,7 +160,7 @@ def test_a_kill_while_rendering_leaves_no_folder_no_lock_and_no_worker(home):
         job.kill()
         job.wait()
         with open_warehouse(home):
-            assert not has_reports(home, issue)
+            assert not is_published(home, issue)
         # The workers share the job's standard error, so it closes only when the last has ended.
         assert job.communicate(timeout=60)[1] == b""
     assert not (home.reports / str(ISSUE_DATE)).exists()

@@ -16,6 +16,7 @@ from forecaster.report.summaries.news import (
     Group,
     downpours,
     leading_groups,
+    likeliest_heavy_in_places,
     with_districts,
 )
 
@@ -51,6 +52,11 @@ def area_text(place: AreaNews) -> str:
 def state_text(districts: Sequence[AreaNews]) -> str:
     today = districts[0].today
     sentences = [_group_sentence(each) for each in leading_groups(districts)]
+    if somewhere := likeliest_heavy_in_places(districts):
+        sentences.append(
+            f"{_until(today)} कहीं-कहीं भारी वर्षा की संभावना {somewhere.area.hindi_title} में सबसे अधिक "
+            f"({formats.chance(somewhere.today.p_local_heavy)})"
+        )
     if unread := sum(each.today.is_climatological for each in districts):
         sentences.append(f"{unread} ज़िलों का पूर्वानुमान उपलब्ध नहीं है")
     if unread == len(districts):

@@ -88,6 +88,12 @@ def leading_groups(places: Sequence[AreaNews]) -> list[Group]:
     return [today, later] if today.forecast.is_at_risk else [later, today]
 
 
+def likeliest_heavy_in_places(places: Sequence[AreaNews]) -> AreaNews | None:
+    """In the next rain day, if the chance is worth saying."""
+    notable = (each for each in places if each.today.may_be_heavy_in_places)
+    return max(notable, key=lambda each: each.today.p_local_heavy or 0, default=None)
+
+
 def downpours(places: Iterable[AreaNews]) -> list[tuple[Area, Reading]]:
     """The wettest first."""
     fallen = [(each.area, each.downpour) for each in places if each.downpour]

@@ -16,7 +16,7 @@ def track_record(scores: Scores, unit: str = "day") -> str:
             f"named it as expected or possible on {counts.hits or 'none'}"
         )
         if counts.false_alarms:
-            sentence += f", and on {counts.false_alarms:,} others when less fell"
+            sentence += f", and on {counted(counts.false_alarms, 'other')} when less fell"
     elif counts.false_alarms:
         sentence = (
             f"{span}, no moderate or heavier rain fell, though the headline named it on "

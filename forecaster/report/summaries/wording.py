@@ -10,7 +10,13 @@ from forecaster.rain.classes import HEAVY_MM, MODERATE_MM, intensity_of
 from forecaster.report import formats
 from forecaster.report.summaries import fallen
 from forecaster.report.summaries.forecasts import Forecast
-from forecaster.report.summaries.news import AreaNews, Group, leading_groups, with_districts
+from forecaster.report.summaries.news import (
+    AreaNews,
+    Group,
+    leading_groups,
+    likeliest_heavy_in_places,
+    with_districts,
+)
 from forecaster.words import counted, listed
 
 UNGUIDED = (
@@ -113,8 +119,7 @@ def state_sentences(districts: Sequence[AreaNews]) -> list[str]:
     if not groups:
         return [_day_sentence(districts[0].today, STATE)]
     sentences = [_group_sentence(each, len(districts)) for each in groups]
-    somewhere = max(districts, key=lambda each: each.today.p_local_heavy or 0)
-    if somewhere.today.may_be_heavy_in_places:
+    if somewhere := likeliest_heavy_in_places(districts):
         sentences.append(
             f"The chance of heavy rain in places {_short_until(somewhere.today)} is highest in "
             f"{somewhere.area.title}, at {formats.chance(somewhere.today.p_local_heavy)}."
@@ -139,11 +144,9 @@ def subject(places: Sequence[AreaNews], *, is_state: bool) -> str:
     if not groups:
         where = STATE if is_state else listed([each.area.title for each in places], at_most=3)
         parts = [f"No recent readings for {where}: climatology only"]
-    elif not groups[0].forecast.is_at_risk:
-        somewhere = max(places, key=lambda each: each.today.p_local_heavy or 0)
-        if somewhere.today.may_be_heavy_in_places:
-            chance = formats.chance(somewhere.today.p_local_heavy)
-            parts.append(f"Heavy rain in places in {somewhere.area.title}: {chance} chance")
+    elif not groups[0].forecast.is_at_risk and (somewhere := likeliest_heavy_in_places(places)):
+        chance = formats.chance(somewhere.today.p_local_heavy)
+        parts.append(f"Heavy rain in places in {somewhere.area.title}: {chance} chance")
     return ". ".join(filter(None, [fallen.wettest_in_brief(places), *parts]))
 
 

@@ -40,14 +40,14 @@ def busy_report(tmp_path_factory):
     options = {
         "areas": EVERY_AREA,
         "says": lambda name, day: len(name) * (day.day % 7) ** 2 / 2 + 20 * (day > ISSUE_DATE),
-        "rivals": RIVAL_MM | {"dwrpm-guided": 3.0, "ifs": 25.0, "aifs": 12.0, "gefs": 8.0},
+        "rivals": RIVAL_MM | {"ifs": 25.0, "aifs": 12.0, "gefs": 8.0},
         "guidance_run_at": run_at.replace(tzinfo=None),
         "in_training": True,
     }
     with open_warehouse(Home(tmp_path_factory.mktemp("busy"))) as db:
         store_weather(db, ISSUE_DATE - 430 * DAY, ISSUE_DATE - 13 * DAY)
         store_weather(db, ISSUE_DATE - 11 * DAY, ISSUE_DATE - 2 * DAY)
-        store_runs(db, [even_run(model, run_at, 5) for model in ("ifs", "aifs", "gefs")])
+        store_runs(db, *(even_run(model, run_at, [5] * 6) for model in ("ifs", "aifs", "gefs")))
         for days_ago in range(17, 2, -1):
             store_issue(db, ISSUE_DATE - days_ago * DAY, **options)
         notices = ("IMD’s district table has not answered for two days. " * 3,)

@@ -7,18 +7,17 @@ from datetime import date, datetime, time
 import numpy as np
 import pandas as pd
 
-from forecaster.geography.grids import field_cells
 from forecaster.intake.importing import import_files
 from forecaster.intake.input_files import InputFile
-from forecaster.intake.recording import record_grid
 from forecaster.model.risks import class_numbers, headline_classes
-from forecaster.quality.settling import changing_readings
 from forecaster.rain.classes import EVENT_MM, INTENSITIES, intensity_of
 from forecaster.rain.days import DAY, IST, LEAD_DAYS
+from forecaster.rain.figures import Figures
 from forecaster.rain.issues import Issue, Kind
-from forecaster.rain.readings import GridReadings
+from forecaster.rain.normals import daily_normals
 from forecaster.rain.sources import Source
 from forecaster.store.batches import add_batch
+from forecaster.store.figures import put_figures
 from forecaster.store.forecasts import add_issued, put_hindcasts
 from forecaster.store.issues import add_issue
 from tests.weather import ATLAS, DISTRICTS, NOW
@@ -30,13 +29,15 @@ RIVAL_MM = {"dwrpm": 4.0, "climatology": 6.0, "persistence": 9.0, "zero": 0.0}
 
 
 def store_districts(db, last_date, rain_mm, *, source=Source.PROVISIONAL_GRID):
-    """Store (days,) for every district alike, or (days, districts), up to a date."""
-    rain_mm = np.float32(rain_mm).reshape(len(rain_mm), -1) * np.ones(33, np.float32)
-    dates = np.datetime64(last_date) + np.arange(1 - len(rain_mm), 1)
-    field_mm = np.zeros((len(dates), len(field_cells())), np.float32)
-    with changing_readings(db, now=NOW):
-        grid = GridReadings(source, dates, DISTRICTS, rain_mm, field_mm)
-        record_grid(db, "file", "rain.grd", grid, digest=str(rain_mm), now=NOW)
+    """Settled figures up to a date: (days,) for every district alike, or (days, districts).
+
+    They bypass the checks of quality, which would doubt rain as regular as this.
+    """
+    figures = Figures.none(DISTRICTS, last_date - (len(rain_mm) - 1) * DAY, last_date)
+    figures.rain_mm[:] = np.reshape(rain_mm, (len(rain_mm), -1))
+    figures.rank[:] = source.rank
+    figures.normal_mm[:] = daily_normals(DISTRICTS, figures.dates).round(2)
+    put_figures(db, add_batch(db, "file", "rain.grd", now=NOW), figures)
 
 
 def store_issue(

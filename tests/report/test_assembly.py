@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date
 
 import numpy as np
 import pytest
@@ -215,7 +215,7 @@ def test_hits_and_misses_are_the_headlines_and_the_big_misses_are_named(db):
 
 def test_raw_guidance_is_scored_by_lead_on_the_guided_days_and_shrinks_no_other_table(db):
     store_districts(db, YESTERDAY, [10] * 40)
-    run_at = datetime(2026, 7, 1, 12)
+    run_at = np.datetime64("2026-07-01T12")
     store_issue(db, ISSUE_DATE - 10 * DAY, kind=Kind.HINDCAST, hindcast_days=30)
     issue = store_issue(
         db, hindcast_days=9, rivals=RIVAL_MM | {"ifs": 25.0}, guidance_run_at=run_at

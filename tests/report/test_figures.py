@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from shapely import Point, Polygon, make_valid, union_all
+from shapely import Point, Polygon, get_parts, make_valid, union_all
 
 from forecaster.geography.areas import CATCHMENTS, DISTRICT_MAPS, Area
 from forecaster.geography.land import Land
@@ -30,7 +30,9 @@ def test_outlines_keep_their_areas_hold_their_labels_and_tile_the_state(district
     assert all(shape_of(each).contains(Point(each.tiles[0])) for each in outlines)
     state = union_all(shapes)
     assert areas.sum() == pytest.approx(state.area, rel=1e-3)
-    assert Polygon(state.exterior).area == pytest.approx(state.area, rel=1e-3)
+    assert sum(Polygon(each.exterior).area for each in get_parts(state)) == pytest.approx(
+        state.area, rel=1e-3
+    )
 
 
 def test_a_catchment_is_drawn_beyond_the_state():

@@ -9,13 +9,14 @@ import pytest
 from forecaster.errors import ForecasterError
 from forecaster.rain.days import DAY
 from forecaster.rain.sources import Source
-from forecaster.report.documents.pages import Templates, daily_pages
+from forecaster.report.documents.pages import AREA_TEMPLATES, Templates, daily_pages
 from forecaster.report.documents.parts import for_paper
 from forecaster.report.documents.spreadsheet import forecast_csv
+from forecaster.report.figures.day_maps import DayMaps
 from forecaster.report.summaries.assembly import assemble_report
 from tests.report.desk import EVERY_AREA, ISSUE_DATE, store_districts, store_gauges, store_issue
 from tests.report.pdfs import sheets_of, text_of
-from tests.weather import DISTRICTS, store_weather
+from tests.weather import store_weather
 
 YESTERDAY = ISSUE_DATE - DAY
 RELEASED_COLUMNS = (
@@ -33,13 +34,16 @@ def report(db):
     return assemble_report(db, store_issue(db), office="")
 
 
-def pages_of(home, report):
-    return {page.name: page for page in daily_pages(report, Templates(home.templates))}
+def page_of(home, report, name="Kota"):
+    """An area's, or with no name the state's."""
+    templates, place = Templates(home.templates), name and report.district(name)
+    template = AREA_TEMPLATES[place.area.kind] if place else "state.html"
+    return templates.page(template, name, report=report, place=place, maps=DayMaps(report))
 
 
 def words_of(db, home, issue):
-    pages = pages_of(home, assemble_report(db, issue, office=""))
-    return text_of(pages["kota"].html), text_of(pages["rajasthan"].html)
+    report = assemble_report(db, issue, office="")
+    return [text_of(page_of(home, report, name).html) for name in ("Kota", "")]
 
 
 def override(home, name, content):
@@ -104,20 +108,17 @@ def test_the_state_bolds_a_district_only_if_its_own_page_says_it_beat_climatolog
     store_districts(db, YESTERDAY, [10] * 40)
     # Climatology is 4 mm out, Kota 2% less and Pali 5% less.
     says = {"says": lambda name, _: {"Kota": 6.08, "Pali": 6.2}.get(name, 6.0)}
-    pages = pages_of(
-        home, assemble_report(db, store_issue(db, hindcast_days=35, **says), office="")
-    )
-    assert re.findall(
-        r'>(\w+)</a></td><td>30</td><td class="strong">', pages["rajasthan"].html
-    ) == ["Pali"]
-    assert "has done no better than climatology" in pages["kota"].html
-    assert "has beaten climatology" in pages["pali"].html
+    report = assemble_report(db, store_issue(db, hindcast_days=35, **says), office="")
+    state, kota, pali = (page_of(home, report, name).html for name in ("", "Kota", "Pali"))
+    assert re.findall(r'>(\w+)</a></td><td>30</td><td class="strong">', state) == ["Pali"]
+    assert "has done no better than climatology" in kota
+    assert "has beaten climatology" in pali
 
 
 def test_a_catchment_gives_its_rain_as_volume(db, home):
     store_weather(db, ISSUE_DATE - 40 * DAY, YESTERDAY)
     report = assemble_report(db, store_issue(db, areas=EVERY_AREA), office="")
-    words = text_of(pages_of(home, report)["kota-barrage-catchment"].html)
+    words = text_of(page_of(home, report, "Kota Barrage").html)
     # 20 mm on 27,080 km2 is 542 million m3.
     assert "Friday 24 July 20 540" in words
     assert "All 5 days 100 2,700" in words
@@ -130,13 +131,14 @@ def test_the_released_values_and_palette_still_serve_an_override(home, report):
         home,
         "district.html",
         "{% set today, outlook = place.forecasts %}{{ place.district.hindi_name }} "
-        "{{ place.district.slug }} {{ place.today.intensity.label }} {{ place.outlook.forecast_mm }} "
+        "{{ place.district.slug }} {{ place.today.intensity.label }} "
+        "{{ place.outlook.forecast_mm }} "
         "{{ place.newest.rain_mm }} {{ place.totals[0].rain_mm }} {{ place.downpour_mm }} "
         "{{ report.district('Pali').is_at_risk }} {{ report.regions[-1].today_mm }} "
         "{{ report.at_risk | length }} {{ place.hindi_line[:4] }} {{ place.freshness[:10] }}",
     )
     assert (
-        pages_of(home, report)["kota"].html
+        page_of(home, report).html
         == "कोटा kota light 20.0 4.0 12.0 None True 20.0 33 कोटा The newest"
     )
 
@@ -144,7 +146,10 @@ def test_the_released_values_and_palette_still_serve_an_override(home, report):
 def test_simulated_readings_mark_every_page_and_row(db, home):
     store_districts(db, YESTERDAY, [4] * 3, source=Source.SIMULATED)
     report = assemble_report(db, store_issue(db), office="")
-    assert all("SIMULATED." in text_of(page.html) for page in pages_of(home, report).values())
+    assert all(
+        "SIMULATED." in text_of(page.html)
+        for page in daily_pages(report, Templates(home.templates))
+    )
     assert forecast_csv(report).count(",SIMULATED,") == 33 * 5
 
 
@@ -152,9 +157,9 @@ def test_users_text_stays_text(db, home, press):
     store_districts(db, YESTERDAY, [4] * 3)
     store_gauges(db, [(MARKUP, "Kota", YESTERDAY, 9)])
     report = assemble_report(db, store_issue(db, notices=(MARKUP,)), office=MARKUP)
-    pages = pages_of(home, report)
-    assert not any("<i>Rain" in page.html for page in pages.values())
-    assert sheets_of(press.submit(pages["kota"]).result())[0].count(MARKUP) == 2
+    kota, state = (page_of(home, report, name) for name in ("Kota", ""))
+    assert "<i>Rain" not in kota.html + state.html
+    assert sheets_of(press.submit(kota).result())[0].count(MARKUP) == 2
     named = replace(report, issue=replace(report.issue, official_model="=1+1"))
     assert next(csv.DictReader(io.StringIO(forecast_csv(named))))["model"] == "'=1+1"
 
@@ -185,7 +190,7 @@ def test_an_office_can_add_a_logo_styles_and_a_section(home, report, press):
         '{% extends "default/district.html" %}'
         "{% block sections %}{{ super() }}Call {{ place.district.name }}.{% endblock %}",
     )
-    first, second = sheets_of(press.submit(pages_of(home, report)["kota"]).result())
+    first, second = sheets_of(press.submit(page_of(home, report)).result())
     assert "Desk" in first
     assert "KOTA" in first
     assert "Call Kota." in second
@@ -199,7 +204,7 @@ def test_a_faulty_override_is_named_with_its_line(home, report, content):
     home.config_file.touch()
     override(home, "masthead.html", content)
     with pytest.raises(ForecasterError, match=r"masthead\.html, line 2"):
-        pages_of(home, report)
+        page_of(home, report)
 
 
 def test_rendering_reads_no_file_that_a_template_names(home, report, press):
@@ -207,7 +212,7 @@ def test_rendering_reads_no_file_that_a_template_names(home, report, press):
     private.write_text("not for the report")
     override(home, "masthead.html", f'<link rel="attachment" href="{private.as_uri()}">')
     with pytest.raises(ForecasterError, match="may not load a file or an address"):
-        press.submit(pages_of(home, report)["kota"]).result()
+        press.submit(page_of(home, report)).result()
 
 
 def test_this_mornings_downpour_is_dated_and_shows_on_the_states_map(db, home):
@@ -222,10 +227,10 @@ def test_this_mornings_downpour_is_dated_and_shows_on_the_states_map(db, home):
 
 
 def test_an_unconfirmed_reading_is_shown_as_such_and_makes_no_headline(db, home):
-    store_districts(
-        db, YESTERDAY, [[0.5] * 33] * 5 + [[300 * (name == "Kota") for name in DISTRICTS.names]]
-    )
+    store_weather(db, ISSUE_DATE - 9 * DAY, YESTERDAY)
+    readings = {"Sangod": 640, "Digod": 0, "Itawa": 1, "Kanwas": 0, "Ladpura": 0}
+    store_gauges(db, [(name, "Kota", YESTERDAY, mm) for name, mm in readings.items()])
     for words in words_of(db, home, store_issue(db, says=lambda *_: 0.0)):
-        assert "Unconfirmed, and left out of every figure: 300 mm, Kota, 22 Jul." in words
-        assert words.count("300 mm") == 1
-        assert "already fallen" not in words
+        assert "Unconfirmed, and left out of every figure: 640 mm, Sangod (Kota), 22 Jul." in words
+        assert words.count("Sangod (Kota)") == 1
+        assert "640.0" not in words

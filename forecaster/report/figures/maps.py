@@ -141,7 +141,7 @@ def _texts(name: str, value: str, *, may_shorten: bool) -> Sequence[str]:
     names = [name.replace(" ", "\n", 1).replace("-", "-\n", 1)]
     if may_shorten:
         names += [f"{name[:letters].strip(' -')}." for letters in (5, 3) if len(name) > letters + 1]
-    return [f"{each}\n{value}".strip() for each in names] + ([] if may_shorten else names)
+    return [f"{each}\n{value}".strip() for each in names] + names[-1:]
 
 
 def _bounds(outlines: Iterable[Outline]) -> tuple[Points, Points]:

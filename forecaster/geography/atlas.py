@@ -29,14 +29,12 @@ from forecaster.geography.grids import (
     regional_field,
     window_of,
 )
-from forecaster.geography.land import TILES_PER_DEGREE, Land, joined, square_degree_km2
+from forecaster.geography.land import TILES_PER_DEGREE, Land, joined
 from forecaster.geography.tables import open_table
 
 SHARE_TABLES = ("shares.csv", "shares_odbl.csv")
 # An area has no average if less than this share of it was observed.
 MIN_COVER = 0.5
-# A cell counts as one of an area's own if this share of the cell lies in it.
-OWN_CELL_SHARE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +77,8 @@ class Atlas(Gazetteer):
 
     @cached_property
     def own_cells(self) -> NDArray[np.bool_]:
-        """(window cells, areas): a quarter of the cell lies in the area, or it is the main one."""
-        cell_km2 = square_degree_km2(WINDOW.latitudes) * WINDOW.step_degrees**2
-        of_cell = self.window_shares * self.areas_km2 / cell_km2.repeat(WINDOW.columns)[:, None]
-        is_own: NDArray[np.bool_] = of_cell >= OWN_CELL_SHARE
-        is_own[self.window_shares.argmax(axis=0), np.arange(len(self))] = True
-        return is_own
+        """(window cells, areas): the cells in which heavy rain counts as the area's."""
+        return np.stack([self.land[area].own_cells(WINDOW) for area in self], axis=1)
 
     def field_means(self, field_mm: Rain) -> Rain:
         """(days, areas) from (days, field cells)."""

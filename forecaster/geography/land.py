@@ -11,6 +11,7 @@ from forecaster.geography.grids import Grid, Rain
 # Tiles of this size nest in the cells of both grids, and are fine enough to draw maps from.
 TILES_PER_DEGREE = 16
 KM_PER_DEGREE = 111.195
+OWN_CELL_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,14 @@ class Land:
         cells = grid.cell_of(self.latitudes, self.longitudes)
         area_km2 = np.bincount(cells, self.piece_km2, grid.rows * grid.columns)
         return (area_km2 / self.area_km2).astype(np.float32)
+
+    def own_cells(self, grid: Grid) -> NDArray[np.bool_]:
+        """(flat cells,): a quarter of the cell lies in the area, or it is the area's main cell."""
+        shares = self.cell_shares(grid)
+        cell_km2 = square_degree_km2(grid.latitudes).repeat(grid.columns) * grid.step_degrees**2
+        is_own: NDArray[np.bool_] = shares * self.area_km2 >= OWN_CELL_SHARE * cell_km2
+        is_own[shares.argmax()] = True
+        return is_own
 
 
 def joined(lands: Sequence[Land]) -> Land:

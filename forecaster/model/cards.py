@@ -60,6 +60,8 @@ class Card(BaseModel, frozen=True):
     """Their names in `features`."""
     horizon_weights: list[float]
     """For each day after the newest reading, the network's share beside climatology's."""
+    rainy_odds: float = 1
+    """The factor by which its odds of a rainy day are multiplied."""
     band_edges_mm: list[float] | None
     """None for a network that gives an amount, and no distribution."""
     seed: int

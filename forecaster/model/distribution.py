@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.geography.grids import Rain
-from forecaster.rain.classes import EVENT_MM
+from forecaster.rain.classes import EVENT_MM, RAINY_MM
 
 Floats = NDArray[np.float32]
 Figures = dict[str, NDArray[np.float64]]
@@ -28,6 +28,12 @@ def band_of(rain_mm: Rain) -> NDArray[np.intp]:
 
 def expected_mm(chances: Floats) -> NDArray[np.float64]:
     return np.asarray((chances * CENTRES_MM).sum(axis=-1))
+
+
+def with_rainy_odds(chances: Floats, factor: float) -> Floats:
+    """Multiply the odds of a rainy day, keeping the shape of the distribution on either side."""
+    raised = chances * np.where(EDGES_MM[:-1] >= RAINY_MM, np.float32(factor), np.float32(1))
+    return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
 def spread_figures(chances: Floats, scale: Floats) -> Figures:

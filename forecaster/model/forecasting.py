@@ -102,12 +102,18 @@ def _columns(model: Model, cases: Cases) -> dict[str, object]:
     prediction = cases.prediction_of(model.predict)
     figures = {"forecast_mm": prediction.forecast_mm}
     if prediction.chances is None:
-        figures |= dict.fromkeys([*QUANTILES, *EVENT_MM], np.full(len(cases.place), np.nan))
+        figures |= dict.fromkeys(
+            [*QUANTILES, *EVENT_MM, "p_local_heavy"], np.full(len(cases.place), np.nan)
+        )
     else:
         figures |= spread_figures(prediction.chances, prediction.scale)
-    figures = {name: values.round(3 if name in EVENT_MM else 2) for name, values in figures.items()}
+        own_cells = cases.history.place_areas.own_cells.sum(axis=0)[cases.place]
+        local = risks.local_heavy_chances(prediction.chances, prediction.scale, own_cells)
+        figures["p_local_heavy"] = np.maximum(local, figures["p_heavy"])
+    figures = {
+        name: values.round(2 if name.endswith("_mm") else 3) for name, values in figures.items()
+    }
     typical_mm = figures["forecast_mm" if prediction.chances is None else "median_mm"]
-    own_cells = cases.history.place_areas.own_cells.sum(axis=0)[cases.place]
     headline = risks.headline_classes(
         figures, typical_mm, cases.lead_days, prediction.is_climatological
     )
@@ -120,7 +126,6 @@ def _columns(model: Model, cases: Cases) -> dict[str, object]:
         if prediction.run_at is None
         else prediction.run_at,
         **figures,
-        "p_local_heavy": risks.local_heavy_chances(figures, own_cells).round(3),
         "p_wet_three_days": risks.wet_three_days_chances(figures).round(3),
         "intensity": pd.Categorical.from_codes(risks.class_numbers(typical_mm), labels),
         "headline_class": pd.Categorical.from_codes(headline, labels),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from forecaster.model.arrival import NO_READING, Index, Morning
 from forecaster.model.cards import Card
 from forecaster.model.climatology import Usual
-from forecaster.model.distribution import Floats, expected_mm
+from forecaster.model.distribution import Floats, expected_mm, with_rainy_odds
 from forecaster.model.features import CORRECTION_POWER, Mask, Record, record_of
 from forecaster.model.guided_inputs import Guidance
 from forecaster.model.runtime import Network
@@ -129,29 +129,24 @@ class NetworkPredictor:
 
     def __call__(self, cases: Cases) -> Prediction:
         usual = cases.climatological
-        is_answered = cases.is_fresh & (cases.horizon_days <= self.card.horizon_days)
-        chances = (
-            usual.chances.copy() if self.card.band_edges_mm and usual.chances is not None else None
-        )
+        answered = cases.is_fresh & (cases.horizon_days <= self.card.horizon_days)
+        chances = np.array(usual.chances) if self.card.band_edges_mm else None
         forecast_mm, scale = usual.forecast_mm.copy(), usual.scale.copy()
-        if is_answered.any():
-            output = self._output(cases, is_answered)
-            weight = np.array(self.card.horizon_weights, np.float32)[
-                cases.horizon_days[is_answered] - 1
-            ]
+        if answered.any():
+            output = self._output(cases, answered)
+            weight = np.take(self.card.horizon_weights, cases.horizon_days[answered] - 1)
             if chances is None:
                 own_mm = np.maximum(output, 0).astype(np.float64)
             else:
+                output = with_rainy_odds(output, self.card.rainy_odds)
                 own_mm = expected_mm(output)
-                chances[is_answered] += weight[:, None] * (output - chances[is_answered])
-            correction = cases.correction[is_answered]
-            usual_mm = forecast_mm[is_answered] / correction
+                chances[answered] += weight[:, None] * (output - chances[answered])
+            correction = cases.correction[answered]
+            usual_mm = forecast_mm[answered] / correction
             # Climatology needs the whole bias correction, and the network only part of it.
-            scale[is_answered] = correction ** (1 - weight * (1 - CORRECTION_POWER))
-            forecast_mm[is_answered] = (usual_mm + weight * (own_mm - usual_mm)) * scale[
-                is_answered
-            ]
-        return Prediction(forecast_mm, chances, scale, ~is_answered)
+            scale[answered] = correction ** (1 - weight * (1 - CORRECTION_POWER))
+            forecast_mm[answered] = (usual_mm + weight * (own_mm - usual_mm)) * scale[answered]
+        return Prediction(forecast_mm, chances, scale, ~answered)
 
     def _output(self, cases: Cases, chosen: Mask) -> Floats:
         """The network is run once for each day that inputs end on, as it was then known."""

@@ -33,7 +33,7 @@ from forecaster.store.gauges import read_gauge_history
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot
 from forecaster.verification.measures import pooled_errors, skill
-from forecaster.verification.shrinkage import horizon_weights
+from forecaster.verification.recalibration import horizon_weights, rainy_odds
 
 FIRST_DATE = date(1901, 1, 1)
 
@@ -75,6 +75,8 @@ def retrain(home: Home, request: Request, progress: Progress, *, today: date) ->
         with replacing(folder / CLIMATOLOGY_FILE) as partial:
             save_climatology(compute_gauge_climatology(history, split.training), partial)
     reference = load_model(catalogue.CLIMATOLOGY, home.models, level=request.level)
+    model = catalogue.network_model(card, weights, reference.gauge_climatology)
+    card = card.model_copy(update={"rainy_odds": rainy_odds(model, history, split.stopping)})
     model = catalogue.network_model(card, weights, reference.gauge_climatology)
     shrunk = horizon_weights(model, reference, history, split.stopping)
     card = card.model_copy(update={"horizon_weights": shrunk})

@@ -251,7 +251,9 @@ def test_on_fine_readings_a_network_is_corrected_by_the_root_of_the_grids_bias()
 
 
 def test_a_horizons_weight_mixes_the_network_with_climatology():
-    made = stand_in(REGIONAL, SureNetwork(), horizon_weights=[1, 1, 0.25, 0, 0, 0, 0, 0])
+    made = stand_in(
+        REGIONAL, SureNetwork(), rainy_odds=1, horizon_weights=[1, 1, 0.25, 0, 0, 0, 0, 0]
+    )
     usual = run("climatology").query("place == 'Sirohi'")
     for column, sure in (("forecast_mm", CENTRES_MM[11]), ("p_moderate", 1)):
         theirs = usual[column].tolist()

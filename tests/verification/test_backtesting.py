@@ -116,4 +116,4 @@ def test_the_shipped_models_keep_their_skill_on_the_test_years(home, cli, real_d
     assert overall["climatology", 1].errors.rmse_mm == pytest.approx(7.0, abs=0.02)
     assert overall["zero", 1].errors.mae_mm == pytest.approx(1.74, abs=0.01)
     assert overall["dwrpm", 1].skill == pytest.approx(0.015, abs=0.003)
-    assert overall["dwrpm-regional", 1].skill == pytest.approx(0.115, abs=0.003)
+    assert overall["dwrpm-regional", 1].skill == pytest.approx(0.117, abs=0.003)

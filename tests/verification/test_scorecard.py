@@ -3,8 +3,8 @@ import pytest
 
 from forecaster.rain.classes import EVENT_MM
 from forecaster.rain.history import places_of
+from forecaster.verification.recalibration import best_odds, best_weight
 from forecaster.verification.scorecard import Hindcasts, score
-from forecaster.verification.shrinkage import best_weight
 from tests.weather import DISTRICTS
 
 DATES = np.arange("2017-05-30", "2017-06-03", dtype="datetime64[D]")
@@ -42,3 +42,7 @@ def test_brier_skill_is_that_of_our_chances_against_climatologys():
 )
 def test_a_network_is_trusted_as_far_as_its_departures_came_true(fell_mm, weight):
     assert best_weight(np.array([2.0, -4, 3]), np.array(fell_mm)) == pytest.approx(weight)
+
+
+def test_even_chances_that_come_true_three_times_in_five_have_their_odds_raised_by_half():
+    assert best_odds(np.full(6, 0.5), np.array([1, 1, 1, 0, 0, np.nan])) == 1.5

@@ -75,9 +75,8 @@ def fit_local_heavy(districts: Path, *archives: Path) -> None:
     weights = fit_logistic(
         local_heavy_terms(mean_mm, np.maximum(cells, 1))[is_used], is_heavy[is_used]
     )
-    print(
-        f"LOCAL_HEAVY_WEIGHTS {weights.round(3)}: {is_used.sum()} cases, {is_heavy[is_used].sum():.0f} events"
-    )
+    print("LOCAL_HEAVY_WEIGHTS", weights.round(3))
+    print(f"From {is_used.sum()} cases with {is_heavy[is_used].sum():.0f} events")
 
 
 def fit_headlines(home: Path) -> None:
@@ -98,7 +97,8 @@ def fit_headlines(home: Path) -> None:
     for percent in range(12, 23):
         is_named = p_moderate[:, 0].round(2) >= percent / 100
         print(
-            f"Moderate rain named from {percent}%: on {is_named.mean():.2%} of days, {is_named[is_heavy].mean():.0%} of heavy ones"
+            f"Moderate rain named from {percent}%: on {is_named.mean():.2%} of days, "
+            f"{is_named[is_heavy].mean():.0%} of heavy ones"
         )
 
 

@@ -12,7 +12,7 @@ Values = NDArray[np.float64]
 
 # Logistic regressions on the terms below, fitted by scripts/risk_weights.py.
 LOCAL_HEAVY_WEIGHTS = np.array([0.357, 2.44, 0.994, 6.011])
-WET_THREE_DAYS_WEIGHTS = np.array([-5.6, 1.6, 0])
+WET_THREE_DAYS_WEIGHTS = np.array([-5.745, 1.672, -0.083])
 
 
 def class_numbers(rain_mm: Values) -> NDArray[np.intp]:
@@ -30,7 +30,7 @@ def headline_classes(
     named_mm = typical_mm
     for column, from_mm in EVENT_MM.items():
         material = np.array([material_chances(lead)[from_mm] for lead in LEAD_DAYS])[lead_days - 1]
-        # As printed, so that a chance that reads 15% is never treated as less.
+        # As printed, so that a chance that reads 17% is never treated as less.
         is_possible = (figures[column].round(2) >= material) & ~is_climatological
         named_mm = np.maximum(named_mm, from_mm * is_possible)
     return class_numbers(named_mm)

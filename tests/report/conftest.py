@@ -40,7 +40,7 @@ def busy_report(tmp_path_factory):
     options = {
         "areas": EVERY_AREA,
         "says": lambda name, day: len(name) * (day.day % 7) ** 2 / 2 + 20 * (day > ISSUE_DATE),
-        "rivals": RIVAL_MM | {"ifs": 25.0, "aifs": 12.0, "gefs": 8.0},
+        "rivals": RIVAL_MM | {"mlp": 3.0, "ifs": 25.0, "aifs": 12.0, "gefs": 8.0},
         "guidance_run_at": run_at.replace(tzinfo=None),
         "in_training": True,
     }

@@ -25,7 +25,13 @@ def has_reports(home: Home, issue: Issue, *, district_map: str) -> bool:
 def read_report(db: Database, config: Config, issue: Issue) -> "DayReport":
     from forecaster.report.summaries.assembly import assemble_report
 
-    return assemble_report(db, issue, office=config.report.office, district_map=config.report.map)
+    return assemble_report(
+        db,
+        issue,
+        office=config.report.office,
+        district_map=config.report.map,
+        sources=config.sources,
+    )
 
 
 def publish_reports(

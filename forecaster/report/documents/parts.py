@@ -1,4 +1,7 @@
-"""Parts of a page that templates mark with two comments, as <!--screen--> and <!--/screen-->."""
+"""Parts of a page that templates mark with two comments, as <!--screen--> and <!--/screen-->.
+
+Parts of one name do not nest.
+"""
 
 import hashlib
 import re

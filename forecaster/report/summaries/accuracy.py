@@ -175,11 +175,19 @@ class Scorer:
             dict(zip(past.guided_mm, (each[at] for each in of_lead), strict=True))
             for of_lead in zip(*past.guided_mm.values(), strict=True)
         )
-        windows = tuple(
-            _window(_shared_cases(each, self.observed_mm[at]), GUIDANCE_WINDOW_DAYS)
-            for each in leads
-        )
+        cases = (_shared_cases(_usually_present(each), self.observed_mm[at]) for each in leads)
+        windows = tuple(_window(each, GUIDANCE_WINDOW_DAYS) for each in cases)
         return windows if any(each.days for each in windows) else ()
+
+
+def _usually_present(forecast_mm: Mapping[str, Rain]) -> dict[str, Rain]:
+    """A weather model that came on under half the guided days would cost the others too many."""
+    is_guided = np.isfinite(forecast_mm[OFFICIAL])
+    return {
+        model: each
+        for model, each in forecast_mm.items()
+        if model == REFERENCE_MODEL or 2 * np.isfinite(each[is_guided]).sum() >= is_guided.sum()
+    }
 
 
 def _shared_cases(forecast_mm: Mapping[str, Rain], observed_mm: Rain) -> _Cases:

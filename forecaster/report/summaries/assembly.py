@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from forecaster.config import Sources
 from forecaster.geography.areas import DISTRICTS_33, STATE, Area, AreaKind
 from forecaster.geography.atlas import Atlas
 from forecaster.rain.days import DAY, MAX_DELAY_DAYS
@@ -25,9 +26,14 @@ TOTAL_DAYS = (3, 7, 30)
 
 
 def assemble_report(
-    db: Database, issue: Issue, *, office: str, district_map: str = DISTRICTS_33
+    db: Database,
+    issue: Issue,
+    *,
+    office: str,
+    district_map: str = DISTRICTS_33,
+    sources: Sources | None = None,
 ) -> DayReport:
-    known = read_known(db, issue, district_map)
+    known = read_known(db, issue, district_map, sources or Sources())
     latest_date = _latest_date(known)
     gauges = gauges_by_area(known.gauge_days, known.atlas, known.due_date)
     places = [_area(known, area, latest_date, gauges.get(area)) for area in known.shown]

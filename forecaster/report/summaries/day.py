@@ -7,6 +7,7 @@ from datetime import date
 
 from forecaster.geography.areas import CATCHMENTS, DISTRICTS_41, DIVISIONS, Area
 from forecaster.geography.atlas import Atlas
+from forecaster.intake.guidance.health import ModelHealth
 from forecaster.rain.days import date_range
 from forecaster.rain.guidance import credits_for
 from forecaster.rain.issues import Issue, Kind
@@ -19,7 +20,6 @@ from forecaster.report.summaries.gauges import GaugeReading, Gauges
 from forecaster.report.summaries.news import AreaNews
 from forecaster.report.summaries.observed import Amounts, DrySpell, Total
 from forecaster.report.summaries.season_so_far import Season
-from forecaster.store.guidance_freshness import HeldRun
 
 RECENT_DAYS = 30
 LAST_DAYS = 4
@@ -161,8 +161,8 @@ class DayReport:
     accuracy: Accuracy
     wettest_gauges: tuple[GaugeReading, ...]
     unconfirmed: tuple[DoubtedReading, ...]
-    guidance: tuple[HeldRun, ...]
-    """The newest run of each weather model that the desk has lately had."""
+    guidance: tuple[ModelHealth, ...]
+    """Of each weather model that is switched on, or that the desk has lately had."""
     drought: str
     """One line if drought is the news."""
     atlas: Atlas = field(compare=False)
@@ -252,7 +252,7 @@ class DayReport:
 
     def credits_for(self, areas: Sequence[Area], *, in_full: bool = True) -> list[str]:
         """Those that a page owes, if it shows these areas."""
-        models = [run.model for run in self.guidance]
+        models = [each.model for each in self.guidance if each.run_at]
         makers = credits_for(models, year=self.issue.issue_date.year)
         notices = [credits.IMD, *(each.full if in_full else f"{each.short}." for each in makers)]
         boundaries = credits.boundary_credit(areas)

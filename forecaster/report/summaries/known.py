@@ -7,8 +7,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from forecaster.config import Sources
 from forecaster.geography.areas import DISTRICTS_33, Area
 from forecaster.geography.atlas import Atlas
+from forecaster.intake.guidance.health import ModelHealth, guidance_health
 from forecaster.model.arrival import morning_of
 from forecaster.rain.classes import MODERATE_MM
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS
@@ -18,7 +20,7 @@ from forecaster.rain.history import History, places_of
 from forecaster.rain.issues import Issue, Kind
 from forecaster.rain.sources import OFFICE_SOURCES, Source
 from forecaster.rain.verdicts import DoubtedReading
-from forecaster.report.summaries.accuracy import GUIDANCE_WINDOW_DAYS, SCORED_DAYS, Scorer
+from forecaster.report.summaries.accuracy import SCORED_DAYS, Scorer
 from forecaster.report.summaries.forecasts import Forecast, forecasts_of
 from forecaster.report.summaries.gauges import EXPECTED_FOR_DAYS
 from forecaster.report.summaries.observed import Readings, arrange_readings
@@ -30,7 +32,6 @@ from forecaster.store.doubts import unconfirmed_readings
 from forecaster.store.figures import read_figures
 from forecaster.store.forecasts import read_forecasts
 from forecaster.store.gauges import read_gauge_days
-from forecaster.store.guidance_freshness import HeldRun, newest_runs
 from forecaster.store.report_queries import read_scored_forecasts
 
 
@@ -51,11 +52,11 @@ class Known:
     scorer: Scorer
     gauge_days: pd.DataFrame
     unconfirmed: tuple[DoubtedReading, ...]
-    guidance: tuple[HeldRun, ...]
+    guidance: tuple[ModelHealth, ...]
     is_simulated: bool
 
 
-def read_known(db: Database, issue: Issue, district_map: str) -> Known:
+def read_known(db: Database, issue: Issue, district_map: str, sources: Sources) -> Known:
     issue_date, as_of = issue.issue_date, issue.batch_id
     atlas = read_atlas(db, as_of=as_of)
     rows = read_forecasts(db, issue_date + DAY, issue_date + max(LEAD_DAYS) * DAY, as_of=as_of)
@@ -89,7 +90,7 @@ def read_known(db: Database, issue: Issue, district_map: str) -> Known:
         tuple(
             sorted((each for each in doubted if each.rain_mm >= MODERATE_MM), key=_wettest_first)
         ),
-        _read_guidance(db, issue),
+        _read_guidance(db, issue, sources),
         is_simulated=bool(figures.is_from(Source.SIMULATED).any()),
     )
 
@@ -126,11 +127,12 @@ def _read_scorer(db: Database, issue: Issue, shown: Atlas, readings: Readings) -
     return Scorer(shown, last_date, observed_mm, past_forecasts(rows, observed_mm.shape))
 
 
-def _read_guidance(db: Database, issue: Issue) -> tuple[HeldRun, ...]:
-    until = last_run_start(issue.issue_date) if issue.kind == Kind.HINDCAST else issue.made_at
-    runs = newest_runs(db, until=until, as_of=issue.batch_id)
-    since = issue.issue_date - GUIDANCE_WINDOW_DAYS * DAY
-    return tuple(runs[model] for model in sorted(runs) if runs[model].last_date >= since)
+def _read_guidance(db: Database, issue: Issue, sources: Sources) -> tuple[ModelHealth, ...]:
+    """A hindcast owes nothing to today's sources, so it lists only the models that it had."""
+    is_hindcast = issue.kind == Kind.HINDCAST
+    until = last_run_start(issue.issue_date) if is_hindcast else issue.made_at
+    health = guidance_health(db, sources, today=issue.issue_date, as_of=issue.batch_id, until=until)
+    return tuple(each for each in health if each.run_at or not is_hindcast)
 
 
 def _wettest_first(reading: DoubtedReading) -> float:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from forecaster.geography.grids import Rain
-from forecaster.model.catalogue import BASELINES, NETWORKS
+from forecaster.model.catalogue import BASELINES, DESIGNS, NETWORKS
 from forecaster.rain.classes import INTENSITY_BY_LABEL
 from forecaster.rain.days import LEAD_DAYS
 from forecaster.rain.issues import Kind
@@ -54,9 +54,9 @@ def _of_kind(kind: Kind, rows: pd.DataFrame, shape: tuple[int, ...]) -> PastFore
     }
     rivals.setdefault(REFERENCE_MODEL, np.full_like(official_mm, np.nan))
     guided_mm = np.where(by_lead(official, official["is_guided"]) == 1, official_mm, np.nan)
-    led = set(official["model"].unique())
+    # The guided model is scored only as the official one: without guidance it is not guided.
     ours = [model for model in (*NETWORKS, *BASELINES) if model in rivals]
-    raw = [model for model in rivals if model not in ours and model not in led]
+    raw = [model for model in rivals if model not in (*DESIGNS, *BASELINES)]
     class_mm = official["named_class"].map({k: v.from_mm for k, v in INTENSITY_BY_LABEL.items()})
     return PastForecasts(
         kind,

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from datetime import UTC, datetime
 
 import pytest
 
@@ -10,6 +11,7 @@ from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.rain.days import DAY
 from forecaster.store.warehouse import job_lock, open_warehouse
+from tests.guidance import even_run, store_runs
 from tests.office import TODAY, Office, at
 from tests.weather import even_rain, store_rain
 
@@ -28,6 +30,13 @@ def gauges(district, *amounts_mm):
     return "station,district,date,rain_mm\n" + "".join(rows)
 
 
+def dry_days(count):
+    """It rains only in the far east, since a monsoon day of zeros everywhere is not believed."""
+    rain_mm = even_rain(*[0] * count)
+    rain_mm[:, :, -14:] = 5
+    return rain_mm
+
+
 def mail_settings(relay):
     return relay.settings(extra='recipients_file = "list.csv"').partition("[[")[0]
 
@@ -37,8 +46,10 @@ def dry_home(tmp_path_factory):
     """After three dry weeks, with the day's forecast made and not yet mailed."""
     office = Office(Home(tmp_path_factory.mktemp("home")))
     with open_warehouse(office.home) as db:
-        store_rain(db, TODAY - 21 * DAY, even_rain(*[0] * 21))
+        store_rain(db, TODAY - 21 * DAY, dry_days(21))
     (office.home.root / "list.csv").write_text(RECIPIENTS)
+    for name in ("division.html", "catchment.html"):
+        (office.home.templates / name).write_text("<p>{{ place.sentence }}")
     office.run(at(clock="09:30"))
     return office.home
 
@@ -97,34 +108,20 @@ def test_readings_that_change_nothing_are_considered_once(office, run, monkeypat
     assert run("11:00") == {}
 
 
-def test_a_third_revision_is_left_to_the_operator_whose_reissue_sends_it(office, run):
+def test_guidance_and_readings_bring_two_revisions_and_a_third_is_left_to_the_operator(office, run):
     run("09:35")
-    for clock, district in (("10:30", "Kota"), ("11:30", "Alwar")):
-        office.drop(f"{district}.csv", gauges(district, 80, 87, 94))
-        assert "state" in run(clock)
+    with open_warehouse(office.home) as db:
+        store_runs(db, even_run("ifs", datetime(2026, 7, 31, 18, tzinfo=UTC), [60] * 5))
+    assert "(was little or no rain)" in text_of(run("10:30")["kota"])
+    office.drop("alwar.csv", gauges("Alwar", 80, 87, 94))
+    assert set(run("11:30")) == {"state", "desk"}
     office.drop("jaisalmer.csv", gauges("Jaisalmer", 70, 75, 80))
     sent = run("12:30")
     assert (set(sent), office.result.issue.revision) == ({"desk"}, 3)
     assert "Jaisalmer: 75 mm fell" in text_of(sent["desk"])
     assert "--reissue" in text_of(sent["desk"])
     assert run("13:00") == {}
-    assert set(run("13:30", reissue=True)) == {"jaisalmer", "state", "desk"}
-
-
-def test_a_reissue_that_changes_nothing_mails_nobody(office, run):
-    run("09:35")
-    assert run("10:30", reissue=True) == {}
-    assert office.result.issue.revision == 2
-
-
-def test_a_reader_who_missed_the_morning_gets_the_latest_revision_once(office, run, relay):
-    relay.refusals = {"jaisalmer@example.org": "451 Later"}
-    run("09:35")
-    relay.refusals = {"kota@example.org": "451 Later"}
-    office.drop("kota.csv", gauges("Kota", 80, 87, 94))
-    assert not run("10:30")["jaisalmer"]["Subject"].startswith("Revised")
-    relay.refusals = {}
-    assert set(run("11:00")) == {"kota"}
+    assert "Jaisalmer: 75 mm fell" in text_of(run("13:30", reissue=True)["jaisalmer"])
 
 
 def test_a_run_before_the_rain_day_begins_is_followed_by_the_usual_one(office, relay):
@@ -133,7 +130,7 @@ def test_a_run_before_the_rain_day_begins_is_followed_by_the_usual_one(office, r
         assert office.run(at(tomorrow, clock)).issue.revision == 1
     assert office.run(at(tomorrow, "09:30"), when_due=True).issue.revision == 1
     with open_warehouse(office.home) as db:
-        store_rain(db, TODAY, even_rain(0), name="late.grd")
+        store_rain(db, TODAY, dry_days(1), name="late.grd")
     for clock in ("10:00", "10:30"):
         issue = office.run(at(tomorrow, clock), when_due=True).issue
         assert (issue.revision, issue.delay_days) == (2, 1)

@@ -14,6 +14,8 @@ from forecaster.rain.verdicts import Extent, Rule, Verdict
 
 # IMD's products share most of their gauges, so they never truly disagree in this many districts.
 MANY_DISTRICTS = 4
+# Moderate rain is doubted only if it is denied in this many.
+WIDESPREAD_DISTRICTS = 10
 # A source denies an amount if it reads less than this share of it.
 DENIAL_SHARE = 1 / 4
 # Gauges that agree among themselves see local storms that a feed can miss, up to this average.
@@ -23,6 +25,7 @@ OVERRULING_FACTOR = 2
 # They overrule a whole file whose sum is off by this factor, as one in the wrong unit is.
 WRONG_UNIT_FACTOR = 4
 WRONG_UNIT_FROM_MM = 5
+WRONG_UNIT_DISTRICTS = 3
 
 
 def doubt_zeros_or_rain(dry: Account, witnesses: Witnesses) -> None:
@@ -62,23 +65,25 @@ def _is_rain_less_plausible(wet: Account, dry: Account, day: int, witnesses: Wit
 
 
 def doubt_denied_rain(account: Account, witnesses: Witnesses) -> None:
-    """Heavy rain of which the other sources, or for lack of them the guidance, show no sign."""
+    """Rain of which the other sources, or for lack of them the guidance, show no sign."""
     mean_mm = account.district_mm()
     is_heavy = mean_mm >= _deniable_mm(account)
-    days = np.flatnonzero(is_heavy.any(axis=1))
+    is_wet = is_heavy if Kind.GAUGES in account.layers else mean_mm >= MODERATE_MM
+    days = np.flatnonzero(is_heavy.any(axis=1) | (is_wet.sum(axis=1) >= WIDESPREAD_DISTRICTS))
     if not days.size:
         return
     mean_mm, read_mm = mean_mm[days], witnesses.denial_mm(account, days)
     is_unforeseen = np.isnan(read_mm) & witnesses.was_forecast_dry(days) & (mean_mm >= EXTREME_MM)
-    is_denied = is_heavy[days] & ((read_mm < DENIAL_SHARE * mean_mm) | is_unforeseen)
+    is_denied = is_wet[days] & ((read_mm < DENIAL_SHARE * mean_mm) | is_unforeseen)
     is_denied &= ~(witnesses.support_mm(account, days) >= SUPPORT_SHARE * mean_mm)
-    for row, district in np.argwhere(is_denied).tolist():
-        day = int(days[row])
-        why = "no weather model foresaw rain there"
+    is_spoilt = is_denied.sum(axis=1) >= WIDESPREAD_DISTRICTS
+    is_spoilt |= (is_denied & is_heavy[days]).sum(axis=1) >= MANY_DISTRICTS
+    is_due = is_denied & (is_heavy[days] | is_spoilt[:, None])
+    for row, district in sorted(np.argwhere(is_due).tolist(), key=lambda at: -mean_mm[*at]):
+        day, why = int(days[row]), "no weather model foresaw rain there"
         if not is_unforeseen[row, district]:
-            others = witnesses.named(account, day)
-            why = f"{others} had only {read_mm[row, district]:.0f} mm there"
-        if is_denied[row].sum() >= MANY_DISTRICTS:
+            why = f"{witnesses.named(account, day)} had only {read_mm[row, district]:.0f} mm there"
+        if is_spoilt[row]:
             why = f"it has {mean_mm[row, district]:.0f} mm in {_name(account, district)}, but {why}"
             account.doubt_day(day, Doubt(Verdict.UNCONFIRMED, Rule.CONTRADICTED, Extent.DAY, why))
         else:
@@ -138,7 +143,7 @@ def _is_file_spoilt(mean_mm: Rain, imd_mm: Rain, is_off: Mask) -> Mask:
     is_mostly_off = (off >= 2) & (2 * off > (wetter_mm >= MODERATE_MM).sum(axis=1))
     sums_mm = np.nansum([np.where(np.isnan(imd_mm), 0, mean_mm), imd_mm], axis=2)
     is_scaled = sums_mm.max(axis=0) >= WRONG_UNIT_FACTOR * sums_mm.min(axis=0)
-    is_wet = (wetter_mm >= WRONG_UNIT_FROM_MM).sum(axis=1) >= MANY_DISTRICTS
+    is_wet = (wetter_mm >= WRONG_UNIT_FROM_MM).sum(axis=1) >= WRONG_UNIT_DISTRICTS
     return np.asarray(is_mostly_off | (is_scaled & is_wet))
 
 

@@ -12,7 +12,7 @@ from forecaster.geography.areas import CATCHMENTS
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.geography.places import distance_km
-from forecaster.quality.season_records import cells_around, shipped_records
+from forecaster.quality.season_records import cells_around
 from forecaster.rain.gauges import Site
 from forecaster.rain.normals import normal_curves
 
@@ -55,11 +55,13 @@ class Points:
     """In the state or in a dam's catchment, where a false amount would be reported."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Region:
     """The points of each kind, for the 33 districts of an atlas."""
 
     atlas: Atlas
+    records_mm: Rain
+    """(months, field cells)."""
 
     @cached_property
     def districts(self) -> Points:
@@ -67,7 +69,7 @@ class Region:
         apart_km = distance_km(latitude[:, None], longitude[:, None], latitude, longitude)
         nearest = apart_km.argsort(axis=1)[:, 1 : NEIGHBOURING_DISTRICTS + 1]
         own = np.eye(len(latitude), dtype=np.float32)
-        records_mm = self.atlas.districts.field_means(self._records_mm)
+        records_mm = self.atlas.districts.field_means(self.records_mm)
         home = np.arange(len(own))
         return Points(
             Kind.DISTRICTS, latitude, longitude, home, own, own > 0, records_mm, nearest,
@@ -80,7 +82,7 @@ class Region:
         around = cells_around(field_cells(), COARSE.shape, range(1, 2))
         home, bears_on = self._nearest_district(*at), shares >= FIELD_CELL_SHARE
         return Points(
-            Kind.FIELD, *at, home, shares, bears_on, self._records_mm, around, around,
+            Kind.FIELD, *at, home, shares, bears_on, self.records_mm, around, around,
             is_watched=(self._watched.field_shares >= FIELD_CELL_SHARE).any(axis=1),
         )  # fmt: skip
 
@@ -143,12 +145,8 @@ class Region:
     def _centres(self) -> Degrees:
         return np.array([self.atlas.land[area].centre for area in self.atlas.districts]).T
 
-    @cached_property
-    def _records_mm(self) -> Rain:
-        return shipped_records()
-
     def _records_at(self, latitude: Degrees, longitude: Degrees) -> Rain:
-        return self._records_mm[:, _nearest(latitude, longitude, *_field_positions())]
+        return self.records_mm[:, _nearest(latitude, longitude, *_field_positions())]
 
     def _nearest_district(self, latitude: Degrees, longitude: Degrees) -> Indices:
         return _nearest(latitude, longitude, *self._centres)

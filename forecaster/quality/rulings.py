@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from forecaster.quality.accounts import FRINGE_SHARE, Account, Doubt
+from forecaster.quality.accounts import Account, Doubt
 from forecaster.quality.points import Indices, Kind
 from forecaster.rain.verdicts import Extent, Rule, Ruling, Verdict
 
@@ -57,13 +57,12 @@ def _rule_on_district(account: Account, day: int, ruling: Ruling) -> None:
 
 def _rule_on_outside(account: Account, day: int, ruling: Ruling) -> None:
     """Such a reading is the wettest of some cells that lie in no district."""
-    sent_mm = np.concatenate([layer.sent_mm[day] for layer in account.cell_layers] or [[]])
-    if (np.abs(sent_mm - ruling.rain_mm) < SAME_MM).any():
-        for layer in account.cell_layers:
-            is_outside = ~layer.points.bears_on.any(axis=1)
-            if ruling.is_confirmed:
-                layer.is_confirmed[day] |= is_outside
-            else:
-                is_wet = layer.sent_mm[day] >= FRINGE_SHARE * ruling.rain_mm
-                cells = {layer.points.kind: np.flatnonzero(is_outside & is_wet)}
-                account.doubt_cells(np.array([day]), cells, REJECTED)
+    for layer in account.cell_layers:
+        is_outside = ~layer.points.bears_on.any(axis=1)
+        is_meant = is_outside & (np.abs(layer.sent_mm[day] - ruling.rain_mm) < SAME_MM)
+        if not ruling.is_confirmed:
+            for cell in np.flatnonzero(is_meant):
+                account.doubt_point(layer, day, cell, REJECTED)
+        elif is_meant.any():
+            for each in account.cell_layers:
+                each.is_confirmed[day] |= ~each.points.bears_on.any(axis=1)

@@ -15,6 +15,7 @@ from forecaster.quality.gauge_settling import put_gauge_results
 from forecaster.quality.judging import judge
 from forecaster.quality.points import Indices, Region
 from forecaster.quality.ranking import best_figures
+from forecaster.quality.season_records import shipped_records
 from forecaster.quality.verdict_rows import cell_rows, verdict_rows
 from forecaster.quality.year_faults import YearFault
 from forecaster.rain.days import DAY, stretches
@@ -58,7 +59,7 @@ def changing_readings(db: Database, *, now: datetime) -> Iterator[Atlas]:
 
 def settle_verdicts(db: Database, atlas: Atlas, span: Span, *, now: datetime) -> Span:
     """Judge these days, and the rest of any year whose verdict changed. Returns the days judged."""
-    region, sites = Region(atlas), known_sites(db)
+    region, sites = Region(atlas, shipped_records()), known_sites(db)
     faults = read_year_faults(db, region, span[0].year, span[1].year)
     span = _with_changed_years(db, span, faults)
     gauge_span = changed_span(db, after_batch=0, source=Source.GAUGES)
@@ -84,7 +85,7 @@ def settle_figures(db: Database, atlas: Atlas, first_date: date, last_date: date
         figures = best_figures(
             Figures.none(areas, *span),
             areas,
-            newest_readings(db, areas, *span),
+            newest_readings(db, areas, *span, as_sent=False),
             field_table().read(db, *span),
             window_table().read(db, *span),
             _withheld(db, areas, span),

@@ -11,6 +11,7 @@ from forecaster.geography.grids import WINDOW, Rain, field_cells
 from forecaster.rain.calendar import Dates
 from forecaster.rain.sources import Source
 from forecaster.store.connection import Database, insert
+from forecaster.store.earlier_days import NO_DAYS, WITHOUT_LATER, earlier_days
 
 PACKED = np.dtype("<i2")
 STEPS_PER_MM = 10
@@ -53,13 +54,15 @@ class CellTable:
     def read(
         self, db: Database, first_date: date, last_date: date, *, as_sent: bool = False
     ) -> dict[Source, CellDays]:
-        """The cells that are believed, or with `as_sent` all of them."""
+        """The cells that are believed, or with `as_sent` the newest that came."""
+        earlier = NO_DAYS if as_sent else earlier_days(db, first_date, last_date)
         rows = db.execute(
             f"""
             SELECT source, list(day), list(cells)
             FROM (
                 SELECT source, rain_date - $1 AS day, arg_max(cells, batch_id) AS cells
-                FROM {self.name} SEMI JOIN internal.counting_batches USING (batch_id)
+                FROM {self.name} AS readings SEMI JOIN internal.counting_batches USING (batch_id)
+                {WITHOUT_LATER.format(earlier)}
                 WHERE rain_date BETWEEN $1 AND $2
                 GROUP BY ALL
             )
@@ -70,27 +73,28 @@ class CellTable:
         held = {}
         for source, days, cells in rows:
             rain_mm = unpack(cells)
-            said = held[Source(source)] = CellDays(
-                np.array(days), rain_mm, np.zeros(rain_mm.shape, bool)
-            )
+            is_withheld = np.zeros(rain_mm.shape, bool)
             if not as_sent:
-                self._withhold(db, source, said, first_date, last_date)
+                is_withheld = self._withheld(db, source, earlier, first_date, last_date)[days]
+                rain_mm[is_withheld] = np.nan
+            held[Source(source)] = CellDays(np.array(days), rain_mm, is_withheld)
         return held
 
-    def _withhold(
-        self, db: Database, source: str, said: CellDays, first_date: date, last_date: date
-    ) -> None:
+    def _withheld(
+        self, db: Database, source: str, earlier: str, first_date: date, last_date: date
+    ) -> NDArray[np.bool_]:
+        """(every day of the span, cells)."""
         rows = db.execute(
-            """
-            SELECT rain_date - $1 AS day, unnest(cells) AS cell FROM internal.withheld_cells
+            f"""
+            SELECT rain_date - $1 AS day, unnest(cells) AS cell
+            FROM internal.withheld_cells ANTI JOIN {earlier} USING (source, rain_date)
             WHERE rain_date BETWEEN $1 AND $2 AND source = $3 AND layer = $4 AND replaced_in IS NULL
             """,
             [first_date, last_date, source, self.layer],
         ).fetchnumpy()
         is_withheld = np.zeros(((last_date - first_date).days + 1, self.cells), bool)
         is_withheld[rows["day"], rows["cell"]] = True
-        said.is_withheld[:] = is_withheld[said.days]
-        said.rain_mm[said.is_withheld] = np.nan
+        return is_withheld
 
     def read_best(
         self, db: Database, first_date: date, last_date: date, sources: Sequence[Source]

@@ -13,6 +13,7 @@ from forecaster.rain.figures import NO_SOURCE, Figures, are_same
 from forecaster.rain.sources import Source
 from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database, insert, registered
+from forecaster.store.earlier_days import NO_DAYS, WITHOUT_LATER, earlier_days
 
 AMOUNTS = ("rain_mm", "normal_mm", "wettest_cell_mm")
 
@@ -24,14 +25,18 @@ def add_area_readings(db: Database, batch_id: int, source: Source, readings: pd.
 
 
 def newest_readings(
-    db: Database, areas: Gazetteer, first_date: date, last_date: date
+    db: Database, areas: Gazetteer, first_date: date, last_date: date, *, as_sent: bool = True
 ) -> dict[Source, Figures]:
-    """What each source last said of each area and day, best source first."""
+    """What each source last said of each area and day, best source first.
+
+    Without `as_sent`, a day that came again and was spoilt reads as it did before.
+    """
+    earlier = NO_DAYS if as_sent else earlier_days(db, first_date, last_date)
     rows = _numbered(
         db,
-        """
-        SELECT *, NULL AS wettest_cell_mm, batch_id AS key FROM internal.area_readings
-        SEMI JOIN internal.counting_batches USING (batch_id)
+        f"""
+        SELECT *, NULL AS wettest_cell_mm, batch_id AS key FROM internal.area_readings AS readings
+        SEMI JOIN internal.counting_batches USING (batch_id) {WITHOUT_LATER.format(earlier)}
         """,
         areas,
         {"first_date": first_date, "last_date": last_date},

@@ -56,11 +56,20 @@ def is_simulated(db: Database) -> bool:
 def days_held(
     db: Database, sources: Sequence[Source], first_date: date, last_date: date
 ) -> set[date]:
-    """The rain days that any of these sources has delivered, even if they were then set aside."""
+    """The rain days that any of these sources has delivered, even if they are in doubt.
+
+    A real-time day that was set aside is not held, so that it is asked for until IMD mends it.
+    """
     rows = db.execute(
         """
-        SELECT DISTINCT rain_date FROM district_readings
-        WHERE source IN ? AND rain_date BETWEEN ? AND ? AND NOT is_withdrawn
+        SELECT DISTINCT rain_date FROM internal.area_readings
+        SEMI JOIN internal.counting_batches USING (batch_id)
+        ANTI JOIN (
+            FROM internal.verdicts
+            WHERE replaced_in IS NULL AND verdict = 'set aside' AND extent = 'day'
+                AND source = 'imd_grid_provisional' AND rain_date BETWEEN $2 AND $3
+        ) USING (source, rain_date)
+        WHERE source IN $1 AND rain_date BETWEEN $2 AND $3
         """,
         [list(sources), first_date, last_date],
     ).fetchall()

@@ -13,6 +13,7 @@ from forecaster.rain.sources import Source
 from forecaster.rain.verdicts import Extent, Reading, Rule, Ruling
 from forecaster.store.batches import LATEST, revise
 from forecaster.store.connection import Database, insert, registered
+from forecaster.store.earlier_days import earlier_days
 
 IN_SPAN = "rain_date BETWEEN $first_date AND $last_date"
 
@@ -57,6 +58,7 @@ def withheld_districts(db: Database, first_date: date, last_date: date) -> pd.Da
     return db.execute(
         f"""
         SELECT source, district, (rain_date - $first_date)::INTEGER AS day FROM internal.verdicts
+        ANTI JOIN {earlier_days(db, first_date, last_date)} USING (source, rain_date)
         WHERE {IN_SPAN} AND replaced_in IS NULL AND district NOT NULL AND gauge_id IS NULL
         """,
         {"first_date": first_date, "last_date": last_date},

@@ -32,3 +32,34 @@ COMMENT ON COLUMN rulings.rain_mm IS 'The amount that was ruled on; a corrected 
 COMMENT ON COLUMN rulings.ruling IS 'confirmed or rejected';
 COMMENT ON COLUMN rulings.ruled_at IS 'When, IST';
 COMMENT ON COLUMN rulings.is_undone IS 'It was taken back, or a later ruling took its place';
+
+-- A source's whole day may be sent again and be false. What it last sent that was believed then
+-- goes on standing, and this gives its batch.
+CREATE OR REPLACE MACRO internal.earlier_days(since, until) AS TABLE
+WITH verdicts AS (FROM internal.verdicts WHERE rain_date BETWEEN since AND until),
+spoilt AS (
+    SELECT source, rain_date FROM verdicts
+    WHERE replaced_in IS NULL AND extent = 'day' AND gauge_id IS NULL
+    EXCEPT SELECT source, rain_date FROM internal.rulings WHERE replaced_in IS NULL AND is_confirmed
+),
+sent AS (
+    SELECT
+        days.source, rain_date, batch_id,
+        lead(batch_id) OVER in_turn AS next_batch,
+        -- What one command brought was never judged apart.
+        lead(stored_at) OVER in_turn > stored_at AS was_judged
+    FROM (
+        SELECT DISTINCT source, rain_date, batch_id FROM internal.area_readings
+        SEMI JOIN spoilt USING (source, rain_date) WHERE rain_date BETWEEN since AND until
+    ) AS days
+    JOIN internal.counting_batches USING (batch_id)
+    WINDOW in_turn AS (PARTITION BY days.source, rain_date ORDER BY batch_id)
+)
+SELECT source, rain_date, max(batch_id) AS last_batch
+FROM sent
+ANTI JOIN verdicts
+    ON verdicts.source = sent.source AND verdicts.rain_date = sent.rain_date
+    AND verdicts.batch_id < next_batch AND coalesce(replaced_in, next_batch) >= next_batch
+WHERE was_judged
+    AND next_batch > (SELECT coalesce(max(batch_id), 0) FROM internal.batches WHERE kind = 'upgrade')
+GROUP BY ALL;

@@ -75,7 +75,9 @@ def _open_extremes(account: Account, layer: Layer, witnesses: Witnesses) -> list
     rain_mm, month = layer.believed_mm[day, point], account.months[day]
     nearby_mm = _wettest_neighbours(layer, day, point)
     is_beyond = rain_mm > limits_mm[month, point]
-    is_open = is_beyond | ~(nearby_mm >= NEIGHBOUR_SHARE * rain_mm)
+    # Among many gauges one is often wet by chance, so it takes more to outweigh another source.
+    share = SUPPORT_SHARE if points.kind == Kind.GAUGES else NEIGHBOUR_SHARE
+    is_open = is_beyond | ~(nearby_mm >= share * rain_mm)
     if not is_open.any():
         return []
     days, row = np.unique(day[is_open], return_inverse=True)
@@ -98,7 +100,8 @@ def _reason(extreme: _Extreme, kind: Kind) -> tuple[Rule, str] | None:
         is_spike = kind == Kind.GAUGES and rain_mm >= SPIKE_MM and nearby_mm < SPIKE_SHARE * rain_mm
         rule = Rule.SPIKE if is_spike else Rule.LONE
         return rule, f"nothing around it had more than {nearby_mm:.0f} mm"
-    if extreme.is_beyond_limit or rain_mm > NO_NEIGHBOUR_MULTIPLE * extreme.record_mm:
+    is_unvouched = np.isnan(nearby_mm) and rain_mm > NO_NEIGHBOUR_MULTIPLE * extreme.record_mm
+    if extreme.is_beyond_limit or is_unvouched:
         return Rule.BEYOND_RECORD, _beyond(extreme.month)
     if extreme.is_denied:
         return Rule.LONE, "no other source or weather model shows such rain there"

@@ -9,7 +9,7 @@ from forecaster.quality.gauge_means import gauge_district_means, gauge_members
 from forecaster.rain.gauges import Site
 from forecaster.rain.sources import Source
 from forecaster.store.warehouse import open_warehouse
-from tests.offices import HEADER, load
+from tests.offices import load
 from tests.weather import ATLAS
 
 BOTH_MAPS = ATLAS.select(area for area in ATLAS.distinct if area.kind == AreaKind.DISTRICT)
@@ -43,8 +43,9 @@ def test_days_before_the_office_took_up_the_new_map_are_not_read_by_it():
 
 def test_an_area_with_a_gauge_of_its_own_is_not_given_the_rain_of_its_parents_others(home):
     day = date(2026, 7, 23)
-    rows = [f"G{n},Alwar,{day},100\n" for n in range(3)] + [f"Tijara,Khairthal-Tijara,{day},0\n"]
+    rows = [f"G{n},Alwar,27.2,76.4,{day},100\n" for n in range(3)]
+    rows.append(f"Tijara,Alwar,27.93,76.85,{day},0\n")
     with open_warehouse(home) as db:
-        load(db, HEADER + "".join(rows))
+        load(db, "Station,District,Lat,Lon,Date,Rain\n" + "".join(rows))
         query = "SELECT rain_mm, source FROM area_rain WHERE area = 'Khairthal-Tijara'"
         assert db.execute(query).fetchall() == [(0, "gauges_few")]

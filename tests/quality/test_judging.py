@@ -86,6 +86,8 @@ def test_far_gauges_neither_support_nor_deny():
 def test_another_source_or_the_guidance_supports_a_lone_extreme():
     assert verdicts(judged(gauges(Kota=[300, 9, 9]), table(Kota=40))) == {300: "spike"}
     assert verdicts(judged(gauges(Kota=[300, 9, 9]), table(Kota=60))) == {}
+    assert verdicts(judged(gauges(Kota=[230, 50, 9]))) == {}
+    assert verdicts(judged(gauges(Kota=[230, 50, 9]), table(Kota=23))) == {230: "lone extreme"}
     assert verdicts(judged(table(Kota=200), guidance_mm=60)) == {"Kota": "lone extreme"}
     assert verdicts(judged(table(Kota=200), guidance_mm=70)) == {}
     assert verdicts(judged(table(Kota=200), grid(Kota=90))) == {}

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from forecaster.daily.desk import Desk
+from forecaster.errors import ForecasterError
 from forecaster.intake.guidance.health import guidance_health
 from forecaster.intake.guidance.plan import plan_today
 from forecaster.rain.days import ist_date
@@ -30,14 +31,16 @@ def pulling_guidance(
         yield
         return
     from forecaster.intake.guidance.fetching import BackgroundFetch
-    from forecaster.intake.guidance.recording import record_fetched_run
+    from forecaster.intake.guidance.recording import record_fetched_runs
 
     fetch, today = BackgroundFetch(plan), ist_date(now)
     yield
     outcomes = fetch.finish()
     faults += filter(None, (_fault(outcome, today) for outcome in outcomes))
-    for run in filter(None, (outcome.run for outcome in outcomes)):
-        record_fetched_run(db, run, now=now)
+    try:
+        record_fetched_runs(db, [outcome.run for outcome in outcomes if outcome.run], now=now)
+    except ForecasterError as error:
+        faults.append(str(error))
     for model in guidance_health(db, desk.config.sources, today=today):
         if model.upgrade:
             key = f"upgrade {model.model} {model.upgrade.run_at}"

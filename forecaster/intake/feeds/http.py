@@ -38,7 +38,6 @@ REST_SHARE = 0.25
 MAX_REST_SECONDS = 10
 # ECMWF's portal sends 401 at random.
 PASSING_STATUSES = (httpx.codes.UNAUTHORIZED, httpx.codes.REQUEST_TIMEOUT)
-NETWORK_ADVICE = "See 'Proxies and certificates' in docs/sources.md."
 
 
 class Client:
@@ -53,12 +52,11 @@ class Client:
             async with _deadline(request):
                 return await self._exchange(request)
         except httpx.ConnectTimeout:
-            message = f"{request} took no connection in {CONNECT_SECONDS} s. {NETWORK_ADVICE}"
-            raise UnreachableError(message) from None
+            raise _unconnected(request, f"no connection in {CONNECT_SECONDS} s") from None
+        except (httpx.ConnectError, httpx.ProxyError) as error:
+            raise _unconnected(request, reason_for(error)) from None
         except httpx.RequestError as error:
-            is_ours = isinstance(error, httpx.ConnectError | httpx.ProxyError)
-            message = f"{request} failed: {reason_for(error)}." + f" {NETWORK_ADVICE}" * is_ours
-            raise UnreachableError(message) from None
+            raise UnreachableError(f"{request} failed: {reason_for(error)}.") from None
         except Exception as error:
             raise failure_of(request, error) from None
 
@@ -112,8 +110,7 @@ class Client:
                     trust_env=False,
                 )
             except (ValueError, httpx.InvalidURL):
-                shown = without_secrets(str(proxy))
-                raise httpx.ProxyError(f"the proxy {shown} cannot be used") from None
+                raise httpx.ProxyError("it is not the address of an HTTP or SOCKS5 proxy") from None
         return self._by_proxy[proxy]
 
 
@@ -192,6 +189,14 @@ def _proxy_for(url: httpx.URL) -> str | None:
         return None
     # Desktops write socks:// for SOCKS5.
     return proxy.replace("socks://", "socks5://") if "://" in proxy else f"http://{proxy}"
+
+
+def _unconnected(request: Request, reason: str) -> UnreachableError:
+    proxy = _proxy_for(httpx.URL(request.url))
+    way = f" through the proxy {without_secrets(proxy)}" if proxy else ""
+    return UnreachableError(
+        f"{request} failed{way}: {reason}. See 'Proxies and certificates' in docs/sources.md."
+    )
 
 
 def _range_headers(request: Request) -> dict[str, str]:

@@ -57,7 +57,7 @@ class Reply:
 
 def without_secrets(text: str) -> str:
     """Text fit for a log or a mail: its addresses lose their logins and their queries."""
-    return re.sub(r"\?\S+", "", re.sub(r"(?<=://)[^/\s]*@", "", text))
+    return re.sub(r"\?\S+", "", re.sub(r"(?<=://)[^\s?]*@", "", text))
 
 
 def failure_of(subject: object, error: Exception) -> FetchError:

@@ -15,7 +15,7 @@ from forecaster.intake.feeds.http import Client
 from forecaster.intake.feeds.requests import FetchError, NotFoundError, failure_of
 from forecaster.intake.guidance.mirrors import MirrorSet
 from forecaster.intake.guidance.plan import Wanted
-from forecaster.intake.guidance.recording import record_fetched_run
+from forecaster.intake.guidance.recording import record_fetched_runs
 from forecaster.rain.guidance import GuidanceRun, model_title
 from forecaster.store.warehouse import open_warehouse
 
@@ -89,7 +89,7 @@ def backfill(home: Home, plan: Iterable[Wanted], *, now: datetime) -> BackfillSu
             summary.problems += [f"{model_title(model)}: {f}" for f in outcome.real_faults[:1]]
             if outcome.run:
                 with open_warehouse(home, wait_seconds=LOCK_WAIT_SECONDS) as db:
-                    record_fetched_run(db, outcome.run, now=now)
+                    record_fetched_runs(db, [outcome.run], now=now)
                 summary.stored[model] += 1
             elif not (outcome.real_faults or wanted.held_at):
                 summary.absent[model] += 1

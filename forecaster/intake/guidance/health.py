@@ -47,10 +47,6 @@ class ModelHealth:
         return model_title(self.model)
 
     @property
-    def upgraded_at(self) -> datetime | None:
-        return self.upgrade.run_at if self.upgrade else None
-
-    @property
     def sentence(self) -> str:
         if self.run_at is None:
             return f"{self.title} has brought no run yet."

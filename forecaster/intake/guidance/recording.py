@@ -1,5 +1,6 @@
 """Entering guidance in the warehouse."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from forecaster.intake.recording import refuse_mixing
@@ -26,8 +27,10 @@ def open_guidance_batch(
     return add_batch(db, kind, name, now=now, digest=digest, source=source)
 
 
-def record_fetched_run(db: Database, run: GuidanceRun, *, now: datetime) -> None:
-    name = f"{model_title(run.model)} {run.run_at:%Y-%m-%d %H} UTC"
+def record_fetched_runs(db: Database, runs: Sequence[GuidanceRun], *, now: datetime) -> None:
+    """Each is a download of its own, which can be withdrawn by its name."""
+    atlas = read_atlas(db)
     with transaction(db):
-        batch_id = open_guidance_batch(db, "fetch", name, now=now)
-        add_runs(db, read_atlas(db), [run], batch_ids=[batch_id])
+        for run in runs:
+            name = f"{model_title(run.model)} {run.run_at:%Y-%m-%d %H} UTC"
+            add_runs(db, atlas, [run], batch_ids=[open_guidance_batch(db, "fetch", name, now=now)])

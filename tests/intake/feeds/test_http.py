@@ -76,7 +76,10 @@ def test_a_long_retry_after_keeps_every_request_from_that_server(imd, pause):
 
 @pytest.mark.parametrize(
     ("error", "words"),
-    [(httpx.ConnectTimeout(""), "took no connection in 15 s"), (httpx.ReadError(""), "ReadError")],
+    [
+        (httpx.ConnectTimeout(""), "failed: no connection in 15 s"),
+        (httpx.ReadError(""), "ReadError"),
+    ],
 )
 def test_a_failure_without_words_is_given_some(
     imd, monkeypatch, no_waits_between_retries, error, words
@@ -95,7 +98,7 @@ def test_a_dead_proxy_is_a_failure_unless_another_setting_overrules_it(
     imd.otherwise = b"rain"
     monkeypatch.setenv("all_proxy", f"{scheme}://desk:hush@127.0.0.1:{free_port()}/")
     message = failure(imd.url)
-    assert "Proxies and certificates" in message
+    assert "failed through the proxy" in message
     assert "hush" not in message
     monkeypatch.setenv("http_proxy", imd.url)
     assert download(f"http://127.0.0.1:{free_port()}/") == b"rain"

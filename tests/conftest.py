@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from forecaster.home import Home
 from forecaster.rain.days import DAY
+from tests.commands import holds_lock, run_here
 from tests.mirrors import Mirror
 from tests.office import TODAY, Office
 from tests.servers import serve_imd, serve_mail, serving
@@ -34,16 +35,22 @@ def home(tmp_path):
 
 @pytest.fixture
 def cli(home):
-    """Run the command line as a process in the test's home, and check its exit status."""
+    """Run the command line in the test's home, and check its exit status.
+
+    With `env`, even an empty one, or any other option of a process, it runs as a process.
+    """
 
     def run(*arguments, status=0, env=None, **options):
-        result = subprocess.run(
-            [sys.executable, "-m", "forecaster", "--home", home.root, *map(str, arguments)],
-            capture_output=True,
-            encoding="utf-8",
-            env=os.environ | (env or {}),
-            **options,
-        )
+        if env is None and not options and not holds_lock(home):
+            result = run_here(home, arguments)
+        else:
+            result = subprocess.run(
+                [sys.executable, "-m", "forecaster", "--home", home.root, *map(str, arguments)],
+                capture_output=True,
+                encoding="utf-8",
+                env=os.environ | (env or {}),
+                **options,
+            )
         assert result.returncode == status, result.stdout + result.stderr
         return result
 

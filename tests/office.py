@@ -12,6 +12,7 @@ from forecaster.daily import pipeline
 from forecaster.rain.days import IST
 from forecaster.store.warehouse import open_snapshot, open_warehouse
 from tests import loopback_only  # noqa: F401
+from tests.commands import holds_lock, run_here
 from tests.weather import NOW, store_weather
 
 TODAY = NOW.date()
@@ -70,10 +71,15 @@ class Office:
             **options,
         )
 
-    def call(self, *arguments, status=0, **options):
-        with self.start(*arguments, **options) as process:
-            output, _ = process.communicate()
-        assert process.returncode == status, output
+    def call(self, *arguments, status=0, now=NOW, **options):
+        """The command line under a moved clock: in a process if any option of `start` is given."""
+        if options or holds_lock(self.home):
+            with self.start(*arguments, now=now, **options) as result:
+                output, _ = result.communicate()
+        else:
+            result = run_here(self.home, arguments, now=now, merge_errors=True)
+            output = result.stdout
+        assert result.returncode == status, output
         return output
 
     def rows(self, query):

@@ -28,7 +28,8 @@ class Office:
         home.templates.mkdir(parents=True, exist_ok=True)
         if not full_reports:
             (home.templates / "state.html").write_text("<p>{{ report.headline }}")
-            (home.templates / "district.html").write_text("<p>{{ place.sentence }}")
+            for kind in ("district", "division", "catchment", "area"):
+                (home.templates / f"{kind}.html").write_text("<p>{{ place.sentence }}")
         self.configure()
 
     def configure(self, settings="", *, sources=""):

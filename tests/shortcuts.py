@@ -5,7 +5,7 @@ The parts stay real. Commands that a test starts as processes take no shortcut b
 
 import compileall
 import os
-from collections import defaultdict
+import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -24,22 +24,17 @@ def pytest_sessionstart():
 @pytest.fixture(scope="session", autouse=True)
 def shared_pdf_workers():
     """Loading WeasyPrint costs a worker more than printing a day's one-line reports."""
-    start_worker, idle_by_environment = press._worker, defaultdict(list)
+    start_pool, pools = press._started_pool, {}
 
     @contextmanager
-    def lent_worker():
-        environment = os.environ | {"PYTEST_CURRENT_TEST": ""}
-        idle = idle_by_environment[frozenset(environment.items())]
-        worker = idle.pop() if idle else None
-        if worker is None or worker.poll() is not None:
-            worker = workers.enter_context(start_worker())
-        try:
-            yield worker
-        finally:
-            idle.append(worker)
+    def lent_pool(workers):
+        environment = (*sys.path, *sorted((os.environ | {"PYTEST_CURRENT_TEST": ""}).items()))
+        if environment not in pools:
+            pools[environment] = started.enter_context(start_pool(1))
+        yield pools[environment]
 
-    with ExitStack() as workers, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(press, "_worker", lent_worker)
+    with ExitStack() as started, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(press, "_started_pool", lent_pool)
         yield
 
 

@@ -139,7 +139,7 @@ def test_a_reports_folder_that_cannot_be_written_is_explained(home):
 
 def test_a_missing_pango_is_one_line_and_publishes_nothing(home, tmp_path, monkeypatch, capfd):
     (tmp_path / "weasyprint.py").write_text("print('advice'); raise OSError('libpango-1.0-0')")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
     with (
         open_warehouse(home) as db,
         pytest.raises(ForecasterError, match="apt-get install libpango"),

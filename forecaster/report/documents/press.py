@@ -1,25 +1,31 @@
 """Turning pages into PDFs on every core, in processes of their own.
 
-Each worker is a fresh interpreter that holds nothing but two pipes. So it keeps neither the job's
-lock nor its database, writes no file, and ends when the pipes close, however its parent died.
+Each worker is a fresh interpreter, so it holds neither the job's lock nor its database. It writes
+no file, and ends when its parent does, however that died.
 """
 
 import logging
+import multiprocessing
 import os
-import pickle
-import subprocess
 import sys
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass
-from queue import SimpleQueue
 
 from forecaster.errors import ForecasterError
+from forecaster.report.documents import press_worker
 from forecaster.words import listed
 
-# Beyond this, starting a worker costs more than its share of 34 pages saves.
+# Beyond this, starting a worker costs more than its share of a day's pages saves.
 MAX_WORKERS = 4
+WORKER_ENVIRONMENT = {
+    # Files in the working directory must not shadow a library.
+    "PYTHONSAFEPATH": "1",
+    # After a kill, Python would warn of the pool's semaphores as it removes them.
+    "PYTHONWARNINGS": "ignore:resource_tracker",
+}
 
 log = logging.getLogger(__name__)
 
@@ -34,63 +40,69 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Press:
-    _idle: SimpleQueue[subprocess.Popen[bytes]]
-    _threads: ThreadPoolExecutor
+class PendingPdf:
+    name: str
+    _printing: Future[tuple[bytes, list[str]]]
 
-    def submit(self, page: Page) -> Future[bytes]:
-        return self._threads.submit(self._print, page)
-
-    def _print(self, page: Page) -> bytes:
-        worker = self._idle.get()
-        assert worker.stdin and worker.stdout
-        try:
-            pickle.dump((page.html, page.stylesheet), worker.stdin)
-            worker.stdin.flush()
-            pdf, complaints = pickle.load(worker.stdout)
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError):
-            worker.kill()
-            raise ForecasterError(
-                f"The process that was making {page.name}.pdf ended with status {worker.wait()}. "
-                "Check the machine's free memory and any template overrides, then run again."
-            ) from None
-        finally:
-            self._idle.put(worker)
-        if isinstance(pdf, ForecasterError):
-            raise pdf
+    def result(self) -> bytes:
+        pdf, complaints = self._printing.result()
         if complaints:
             log.warning(
                 "%s.pdf may not look right; check that fonts-noto-core is installed, and any "
                 "template overrides. WeasyPrint said: %s",
-                page.name,
+                self.name,
                 listed(complaints, at_most=2),
             )
-        return bytes(pdf)
+        return pdf
+
+
+@dataclass(frozen=True)
+class Press:
+    _pool: ProcessPoolExecutor
+
+    def submit(self, page: Page) -> PendingPdf:
+        printing = self._pool.submit(press_worker.print_pdf, page.html, page.stylesheet)
+        return PendingPdf(page.name, printing)
 
 
 @contextmanager
 def open_press(*, max_workers: int = MAX_WORKERS) -> Iterator[Press]:
     """Returns at once: the workers load WeasyPrint while the caller prepares its pages."""
-    count = min(_usable_cores(), max_workers)
-    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-    threads = ThreadPoolExecutor(count)
-    with ExitStack() as stack:
-        stack.callback(threads.shutdown, cancel_futures=True)
-        for _ in range(count):
-            idle.put(stack.enter_context(_worker()))
-        yield Press(idle, threads)
+    try:
+        with _started_pool(min(_usable_cores(), max_workers)) as pool:
+            yield Press(pool)
+    except BrokenProcessPool:
+        raise ForecasterError(
+            "A process that was making the PDFs died. Check the machine's free memory and any "
+            "template overrides, then run again."
+        ) from None
 
 
 @contextmanager
-def _worker() -> Iterator[subprocess.Popen[bytes]]:
-    # -P keeps the working directory's files from shadowing a library.
-    command = [sys.executable, "-P", "-m", "forecaster.report.documents.press_worker"]
-    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+def _started_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
+    with _environment(WORKER_ENVIRONMENT):
+        spawn = multiprocessing.get_context("spawn")
+        pool = ProcessPoolExecutor(workers, spawn, initializer=press_worker.start)
+        # A pool starts each worker only when there is a task for it.
+        for _ in range(workers):
+            pool.submit(int)
     try:
-        yield worker
+        yield pool
     finally:
-        with suppress(BrokenPipeError), worker:
-            worker.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _environment(variables: dict[str, str]) -> Iterator[None]:
+    """A pool's processes can be given variables only by inheriting them."""
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _usable_cores() -> int:

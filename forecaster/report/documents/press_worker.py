@@ -1,16 +1,18 @@
-"""A process that reads pages on its standard input and answers each with a PDF."""
+"""What runs in each process that makes PDFs. Only these load WeasyPrint."""
 
+import atexit
 import gc
 import logging
+import multiprocessing
 import os
-import pickle
 import signal
 import sys
-from collections.abc import Callable
+import threading
 from contextlib import redirect_stdout, suppress
 from functools import cache
 from io import StringIO
 from logging.handlers import BufferingHandler
+from typing import Any
 
 from forecaster.errors import ForecasterError
 
@@ -19,63 +21,74 @@ NO_PANGO = (
     "libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-noto-core"
 )
 
-Printer = Callable[[str, str], bytes | ForecasterError]
 
-
-def load_printer() -> Printer:
-    try:
-        # Without Pango, WeasyPrint prints several lines of advice before it fails.
-        with redirect_stdout(StringIO()):
-            import weasyprint
-    except OSError:
-        return lambda html, stylesheet: ForecasterError(NO_PANGO)
-    from weasyprint.text.fonts import FontConfiguration
-    from weasyprint.urls import FatalURLFetchingError
-
-    fonts = FontConfiguration()
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
-
-    @cache
-    def parsed(stylesheet: str) -> object:
-        return weasyprint.CSS(string=stylesheet, font_config=fonts, url_fetcher=fetcher)
-
-    def print_pdf(html: str, stylesheet: str) -> bytes | ForecasterError:
+class _Printer:
+    def __init__(self) -> None:
         try:
-            page = weasyprint.HTML(string=html.replace(stylesheet, "", 1), url_fetcher=fetcher)
+            # Without Pango, WeasyPrint prints several lines of advice before it fails.
+            with redirect_stdout(StringIO()):
+                import weasyprint
+        except OSError:
+            raise ForecasterError(NO_PANGO) from None
+        from weasyprint.text.fonts import FontConfiguration
+
+        self._weasyprint = weasyprint
+        self._fonts = FontConfiguration()
+        self._fetcher = weasyprint.URLFetcher(allowed_protocols={"data"}, fail_on_errors=True)
+        self._stylesheets: dict[str, Any] = {}
+        self._complaints = BufferingHandler(capacity=sys.maxsize)
+        logging.getLogger("weasyprint").addHandler(self._complaints)
+
+    def print(self, html: str, stylesheet: str) -> tuple[bytes, list[str]]:
+        self._complaints.flush()
+        try:
+            page = self._weasyprint.HTML(
+                string=html.replace(stylesheet, "", 1), url_fetcher=self._fetcher
+            )
             # A PDF travels alone, so links to the pages beside it would lead nowhere.
             for link in page.etree_element.iter("a"):
                 if ":" not in link.get("href", ":"):
                     del link.attrib["href"]
-            return bytes(page.write_pdf(stylesheets=[parsed(stylesheet)], font_config=fonts))
-        except FatalURLFetchingError as error:
-            return ForecasterError(
+            pdf = page.write_pdf(stylesheets=[self._parsed(stylesheet)], font_config=self._fonts)
+        except self._weasyprint.urls.FatalURLFetchingError as error:
+            raise ForecasterError(
                 f"{error}: a template override may not load a file or an address. Put the file in "
                 "the home's templates folder and embed it with asset(); see docs/reports.md."
+            ) from None
+        return bytes(pdf), sorted({record.getMessage() for record in self._complaints.buffer})
+
+    def _parsed(self, stylesheet: str) -> Any:
+        if stylesheet not in self._stylesheets:
+            self._stylesheets[stylesheet] = self._weasyprint.CSS(
+                string=stylesheet, font_config=self._fonts, url_fetcher=self._fetcher
             )
-
-    return print_pdf
-
-
-def serve() -> None:
-    # Laying out a page makes a million objects and frees few, so collect only between pages.
-    gc.disable()
-    print_pdf = load_printer()
-    gc.freeze()
-    complaints = BufferingHandler(capacity=sys.maxsize)
-    logging.getLogger("weasyprint").addHandler(complaints)
-    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
-        while True:
-            pdf = print_pdf(*pickle.load(sys.stdin.buffer))
-            messages = sorted({record.getMessage() for record in complaints.buffer})
-            pickle.dump((pdf, messages), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-            complaints.flush()
-            gc.collect()
-    # The parent has gone, and an orderly exit would complain of the output that it left unread.
-    os._exit(0)
+        return self._stylesheets[stylesheet]
 
 
-if __name__ == "__main__":
+_printer = cache(_Printer)
+
+
+def start() -> None:
     # Ctrl-C reaches the whole process group; the parent answers it and ends us.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    serve()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # There is nothing to save, and an orderly exit would free every object while the parent waits.
+    atexit.register(os._exit, 0)
+    # Laying out a page makes a million objects and frees few, so collect only between pages.
+    gc.disable()
+    # Each page reports a missing Pango, which here would only break the pool.
+    with suppress(ForecasterError):
+        _printer()
+    gc.freeze()
+
+
+def print_pdf(html: str, stylesheet: str) -> tuple[bytes, list[str]]:
+    """The PDF, and whatever WeasyPrint complained of."""
+    gc.collect()
+    return _printer().print(html, stylesheet)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

@@ -91,7 +91,8 @@ def test_the_state_and_the_subject_rank_by_risk_and_give_each_district_its_own_c
     ]
     first, _, last = wording.state_sentences(districts)
     assert first == (
-        f"Heavy rain is possible in Sirohi (12% chance) and Pali (6%) {UNTIL}; 1 more is at risk."
+        f"Heavy rain is possible in Sirohi (12% chance) and Pali (6%) {UNTIL}; "
+        "1 more is at risk that day."
     )
     assert last == "There is no real forecast for Tonk."
     assert wording.subject(districts, is_state=True) == (

@@ -73,7 +73,7 @@ AREA_TEMPLATES = {
     AreaKind.DISTRICT: "district.html",
     AreaKind.DIVISION: "division.html",
     AreaKind.CATCHMENT: "catchment.html",
-    AreaKind.OWN: "area.html",
+    AreaKind.OWN: "district.html",
 }
 
 

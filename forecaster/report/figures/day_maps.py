@@ -17,6 +17,8 @@ from forecaster.report.summaries.day import AreaReport, DayReport
 UNKNOWN = Fill(NO_DATA, formats.MISSING)
 # The land around a subject whose own shade is the only one that matters.
 BACKGROUND = "background"
+# A label would hide the outline of a subject smaller than this.
+MIN_LABELLED_TILES = 30
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class DayMaps:
         else:
             if area not in self._outlines:
                 outlines = {each: below.beside(focus) for each, below in outlines.items()}
+                if len(focus.tiles) < MIN_LABELLED_TILES:
+                    focus = replace(focus, tiles=focus.tiles[:0])
             outlines[area], fills[area] = focus, replace(_headline(place), link="")
         description = f"The next rain day around {area.title}"
         return close_map(description, outlines, fills, focus)

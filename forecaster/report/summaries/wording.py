@@ -211,7 +211,7 @@ def _group_sentence(group: Group, everywhere: int) -> str:
     where = _where(group, everywhere, at_most=4, rest="other districts")
     sentence = f"{_subject_noun(forecast).capitalize()} is {likelihood(forecast)} in {where}"
     others = group.others_at_risk
-    more = f"; {others} more {'is' if others == 1 else 'are'} at risk" if others else ""
+    more = f"; {others} more {'is' if others == 1 else 'are'} at risk that day" if others else ""
     return f"{sentence} {_until(forecast)}{more}."
 
 

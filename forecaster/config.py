@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from forecaster.errors import ForecasterError
+from forecaster.rain.table_options import SavedOptions
 
 PASSWORD_VARIABLE = "FORECASTER_SMTP_PASSWORD"
 
@@ -171,6 +172,7 @@ class Config(Section):
     model: ModelChoice = ModelChoice()
     report: Report = Report()
     storage: Storage = Storage()
+    files: tuple[SavedOptions, ...] = ()
     mail: Mail | None = None
 
 
@@ -210,6 +212,6 @@ def _explain(location: tuple[int | str, ...], kind: str, message: str) -> str:
     setting = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location)
     if location[-1] == "password":
         message = f"the password belongs in the environment, as {PASSWORD_VARIABLE}"
-    elif kind == "extra_forbidden":
+    elif kind in {"extra_forbidden", "unexpected_keyword_argument"}:
         message = "there is no such setting"
     return f"{setting[1:]}: {message.removeprefix('Value error, ')}"

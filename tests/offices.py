@@ -6,31 +6,33 @@ from datetime import date
 
 import numpy as np
 
-from forecaster.geography.districts import district_names
-from forecaster.geography.shares import shares
-from forecaster.intake.importing import import_files, read_sheets
+from forecaster.geography.atlas import shipped_atlas
+from forecaster.geography.places import DistrictFinder
+from forecaster.intake.importing import import_files
 from forecaster.intake.input_files import InputFile
-from forecaster.intake.options import TableOptions
 from forecaster.intake.tables.readings import read_tables
+from forecaster.rain.table_options import TableOptions
 from tests.weather import NOW
 
 TODAY = date(2026, 8, 1)
+FINDER = DistrictFinder(shipped_atlas())
 HEADER = "Station,District,Date,Rainfall (mm)\n"
 
 
 def gauge_network(count):
     """Gauges dealt out to the districts in turn, each at a random place inside its own."""
-    random, pieces, names = np.random.default_rng(0), shares(), district_names()
+    random, districts = np.random.default_rng(0), FINDER.atlas.districts
     gauges = []
     for number in range(count):
-        district = number % len(names)
-        piece = random.choice(np.flatnonzero(pieces.district == district))
+        district = districts.areas[number % len(districts)]
+        land = districts.land[district]
+        piece = random.integers(len(land.piece_km2))
         gauges.append(
             {
                 "station": f"Gauge {number}",
-                "district": names[district],
-                "latitude": round(pieces.latitude[piece], 3),
-                "longitude": round(pieces.longitude[piece], 3),
+                "district": district.name,
+                "latitude": round(land.latitudes[piece], 3),
+                "longitude": round(land.longitudes[piece], 3),
             }
         )
     return gauges
@@ -60,8 +62,8 @@ def as_bytes(content):
     return content.encode() if isinstance(content, str) else content
 
 
-def read(content, **options):
-    return read_tables(read_sheets(as_bytes(content)), TableOptions(**options), today=TODAY)
+def read(content, now=NOW, **options):
+    return read_tables(as_bytes(content), TableOptions(**options), FINDER, now=now)
 
 
 def gauge_values(readings):

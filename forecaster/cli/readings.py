@@ -10,8 +10,8 @@ from forecaster.cli.terminal import complain, date_option, home_of, warn, with_p
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.intake.guidance.naming import model_name
 from forecaster.intake.import_summary import ImportSummary
-from forecaster.intake.options import DateOrder, Interval, Places, Role, TableOptions, Unit
 from forecaster.rain.days import ist_now
+from forecaster.rain.table_options import DateOrder, Interval, Places, Role, TableOptions, Unit
 
 MAX_LINES = 20
 
@@ -56,12 +56,21 @@ def import_(
         list[str] | None,
         typer.Option(metavar="ROLE=HEADING", help="What a column holds, as in rain=Actual."),
     ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADING", help="A column of remarks or flags that do not matter."),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of text that is not UTF-8, such as windows-1252."),
+    ] = None,
     model: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="The weather model that made a forecast."),
     ] = None,
 ) -> None:
     """Load files, folders or zip archives: IMD's grids, offices' tables and models' forecasts."""
+    from forecaster.config import load_config
     from forecaster.intake.importing import import_files, trial_warehouse
     from forecaster.intake.input_files import find_files
     from forecaster.store.warehouse import open_warehouse
@@ -69,7 +78,7 @@ def import_(
     options = TableOptions(
         year=year,
         month=month,
-        rain_date=rain_date,
+        date=rain_date,
         date_order=date_order,
         unit=unit,
         interval=interval,
@@ -77,14 +86,18 @@ def import_(
         gauge=gauge,
         places=places,
         columns=dict(map(_role_and_heading, column or [])),
+        ignore=tuple(ignore or ()),
+        encoding=encoding,
         model=None if model is None else model_name(model),
     )
     files = list(find_files(paths))
     if not files:
         raise ForecasterError(f"There are no files in {', '.join(map(str, paths))}.")
-    with (trial_warehouse if dry_run else open_warehouse)(home_of(context)) as db:
+    home = home_of(context)
+    saved = load_config(home.config_file).files
+    with (trial_warehouse if dry_run else open_warehouse)(home) as db:
         shown = with_progress(files, "Importing") if len(files) > 1 else files
-        summary = import_files(db, shown, now=ist_now(), options=options)
+        summary = import_files(db, shown, now=ist_now(), options=options, saved=saved)
     _print_summary(summary, dry_run=dry_run)
     raise typer.Exit(summary.exit_status)
 
@@ -108,11 +121,14 @@ def withdraw(
 
 
 def _known_district(name: str) -> str:
-    from forecaster.geography.places import nearest_name, stated_district
+    from forecaster.geography.atlas import shipped_atlas
+    from forecaster.geography.places import DistrictFinder
 
-    if district := stated_district(name):
+    finder = DistrictFinder(shipped_atlas())
+    if district := finder.named(name):
         return district
-    raise UsageError(f"--district {name} is not known; the nearest name is {nearest_name(name)}.")
+    nearest = finder.nearest_name(name)
+    raise UsageError(f"--district {name} is not known; the nearest name is {nearest}.")
 
 
 def _role_and_heading(text: str) -> tuple[Role, str]:

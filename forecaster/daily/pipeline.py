@@ -169,7 +169,7 @@ def _fetch_readings(db: Database, desk: Desk, options: RunOptions, now: datetime
 
 
 def _take_inbox(db: Database, desk: Desk, now: datetime, result: RunResult) -> None:
-    result.inbox = pull_inbox(db, desk.home, now=now)
+    result.inbox = pull_inbox(db, desk.home, now=now, saved_options=desk.config.files)
     result.notices += result.inbox.problems
 
 

@@ -4,37 +4,40 @@ import hashlib
 import logging
 import shutil
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from forecaster.errors import ForecasterError
 from forecaster.geography.atlas import Atlas
+from forecaster.geography.places import DistrictFinder
 from forecaster.home import Home
 from forecaster.intake.grids.imd import GRID_SUFFIXES, read_grid_file
+from forecaster.intake.guidance.grib import is_grib, read_grib
 from forecaster.intake.guidance.importing import holds_guidance, import_guidance
 from forecaster.intake.guidance.naming import is_named_as_grib
+from forecaster.intake.guidance.netcdf import read_netcdf
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.input_files import TABLE_SUFFIXES, InputFile
-from forecaster.intake.options import TableOptions
+from forecaster.intake.isolation import read_apart
 from forecaster.intake.recording import record_grid, record_table
-from forecaster.intake.tables.parquet import PARQUET_MARK, read_parquet
+from forecaster.intake.rejected_rows import describe_rejected
 from forecaster.intake.tables.readings import TableReadings, read_tables
-from forecaster.intake.tables.sheets import Sheet
-from forecaster.intake.tables.text import read_text
-from forecaster.intake.tables.wording import describe, describe_rejected
-from forecaster.intake.tables.workbooks import WORKBOOK_MARKS, read_workbook
 from forecaster.quality.settling import changing_readings
 from forecaster.quality.summary import describe_doubts
 from forecaster.rain.days import ist_date
 from forecaster.rain.gauges import KnownSite
 from forecaster.rain.readings import GridReadings, kept_readings
 from forecaster.rain.sources import SOURCE_NAMES, Source
+from forecaster.rain.table_options import SavedOptions, TableOptions, options_for
 from forecaster.store.batches import newest_batch, stored_digests
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites
@@ -51,11 +54,17 @@ NO_OPTIONS = TableOptions()
 @dataclass
 class _Import:
     db: Database
+    atlas: Atlas
     options: TableOptions
+    saved: Sequence[SavedOptions]
     now: datetime
     digests: set[str]
     summary: ImportSummary = field(default_factory=ImportSummary)
     grid_spans: dict[Source, list[tuple[date, date]]] = field(default_factory=dict)
+
+    @cached_property
+    def finder(self) -> DistrictFinder:
+        return DistrictFinder(self.atlas)
 
 
 def import_files(
@@ -64,12 +73,16 @@ def import_files(
     *,
     now: datetime,
     options: TableOptions = NO_OPTIONS,
+    saved: Sequence[SavedOptions] = (),
+    is_unattended: bool = False,
     before_commit: Callable[[], None] = lambda: None,
 ) -> ImportSummary:
     """All in one transaction, which `before_commit` can abandon by raising."""
-    job = _Import(db, options, now, stored_digests(db))
     before, guidance = newest_batch(db), []
     with changing_readings(db, now=now) as atlas:
+        job = _Import(db, atlas, options, saved, now, stored_digests(db))
+        if is_unattended:
+            files = [file for file in files if _is_safe_to_open(job, file)]
         for file, reading in _reading_grids_ahead(files, atlas.districts, today=ist_date(now)):
             try:
                 if not reading:
@@ -100,11 +113,30 @@ def trial_warehouse(home: Home) -> Iterator[Database]:
             yield db
 
 
-def read_sheets(content: bytes) -> list[Sheet]:
-    """By content, because offices' files often bear another format's ending."""
-    if content.startswith(WORKBOOK_MARKS):
-        return read_workbook(content)
-    return [read_parquet(content) if content.startswith(PARQUET_MARK) else read_text(content)]
+def _is_grid(file: InputFile) -> bool:
+    return file.suffix in GRID_SUFFIXES or is_named_as_grib(file.name)
+
+
+def _is_safe_to_open(job: _Import, file: InputFile) -> bool:
+    """The libraries that read grids can crash on a damaged file, so they try it apart first."""
+
+    def rehearse() -> None:
+        with _blaming(file):
+            if is_grib(content):
+                list(read_grib(content))
+            elif holds_guidance(content):
+                list(read_netcdf(content))
+            elif not is_named_as_grib(file.name):
+                read_grid_file(file.name, content, today=ist_date(job.now))
+
+    try:
+        if _is_grid(file):
+            content = file.read()
+            read_apart(rehearse, label=file.label, size_bytes=len(content))
+    except ForecasterError as error:
+        job.summary.refusals.append(str(error))
+        return False
+    return True
 
 
 def _reading_grids_ahead(
@@ -115,9 +147,7 @@ def _reading_grids_ahead(
         started = (
             (
                 file,
-                pool.submit(_read_grid, file, districts, today)
-                if file.suffix in GRID_SUFFIXES or is_named_as_grib(file.name)
-                else None,
+                pool.submit(_read_grid, file, districts, today) if _is_grid(file) else None,
             )
             for file in files
         )
@@ -133,6 +163,8 @@ def _read_grid(file: InputFile, districts: Atlas, today: date) -> tuple[str, Gri
         if holds_guidance(content):
             return None
         grid = kept_readings(read_grid_file(file.name, content, today=today), districts)
+        if np.isnan(grid.field_mm).all() and np.isnan(grid.district_mm).all():
+            raise ForecasterError("every value in it is missing. Download it again.")
     # Two dry days have the same bytes, and only their names tell them apart.
     return f"{hashlib.sha256(content).hexdigest()}:{grid.first_date}", grid
 
@@ -162,7 +194,7 @@ def _import_table(job: _Import, file: InputFile) -> None:
             for number in other_dates_of(job.db, batch_id)
         ]
         job.digests.add(digest)
-    summary.understood.append(f"{file.label}: {describe(table)}")
+    summary.understood.append(f"{file.label}: {table.describe()}")
     problems = [*table.refused_sheets, *describe_rejected(table.rejected)]
     summary.set_aside += [f"{file.label}, {line}" for line in problems]
     if not table.span:
@@ -179,11 +211,14 @@ def _read_table(job: _Import, file: InputFile, known: list[KnownSite]) -> tuple[
             f"{file.label} is not a kind of file that holds readings. "
             "Give CSV, TSV, XLSX, XLS, Parquet, NetCDF, GRIB2 or .grd files, loose or zipped."
         )
-    digest = hashlib.sha256(content).hexdigest()
-    with _blaming(file):
-        sheets = read_sheets(content)
-        del content
-        return digest, read_tables(sheets, job.options, known, today=ist_date(job.now))
+    options, finder = options_for(file.name, job.saved, job.options), job.finder
+
+    def read() -> TableReadings:
+        with _blaming(file):
+            return read_tables(content, options, finder, known, now=job.now)
+
+    table = read_apart(read, label=file.label, size_bytes=len(content))
+    return hashlib.sha256(content).hexdigest(), table
 
 
 @contextmanager
@@ -193,6 +228,8 @@ def _blaming(file: InputFile) -> Iterator[None]:
         yield
     except ForecasterError as error:
         raise ForecasterError(f"{file.label}: {error}") from error
+    except MemoryError:
+        raise
     except Exception as error:
         log.debug("Reading %s failed", file.label, exc_info=True)
         raise ForecasterError(

@@ -1,15 +1,14 @@
 """The inbox: files dropped there are imported, then moved to imported/ or refused/ with a receipt.
 
-A file moves only after its readings are committed, and importing it twice changes nothing, so a
-pull can be killed at any point. Quick: with nothing waiting, it loads no array library.
+A file moves only after its readings are committed and its faults are posted for the operator, and
+doing either twice changes nothing, so a pull can be killed at any point. With nothing waiting, it
+loads no array library.
 """
 
-import fcntl
 import itertools
 import os
-import signal
-import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -17,17 +16,20 @@ from pathlib import Path
 
 from forecaster.files import replacing
 from forecaster.home import Home
+from forecaster.intake.guidance.naming import is_named_as_grib
 from forecaster.intake.import_summary import ImportSummary
-from forecaster.intake.input_files import TEXT_SUFFIXES, files_under, find_files, shown
+from forecaster.intake.input_files import TEXT_SUFFIXES, InputFile, files_under, find_files, shown
 from forecaster.rain.days import ist_date
-from forecaster.store.connection import Database
+from forecaster.rain.table_options import SavedOptions
+from forecaster.store.connection import DATA_ERRORS, Database
+from forecaster.store.notices import post_notice
 
 IMPORTED = "imported"
 REFUSED = "refused"
 RECEIPT_SUFFIX = ".receipt"
 # What browsers and transfer programs call a file until they have all of it.
 UNFINISHED_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp")
-# A file that exhausted the memory would stop this forecast and every later one.
+# A larger file would hold the forecast up.
 MAX_BYTES = 200 * 10**6
 QUIET_SECONDS = 1.5
 # Text that stops in mid-line is more likely a stalled copy, so it must lie still for longer.
@@ -39,6 +41,8 @@ class _Waiting:
     changed_ns: int
     path: Path
     size_bytes: int
+    arrived_ns: int = field(compare=False)
+    """Tells one arrival of a file from the next, even if it keeps its name and date."""
     watch_until: float = field(compare=False)
     """It counts as complete if it is still the same at this monotonic time."""
 
@@ -47,68 +51,85 @@ class StillChangingError(Exception):
     """Abandons the transaction of a file that is still being written."""
 
 
-def pull_inbox(db: Database, home: Home, *, now: datetime) -> ImportSummary:
+def pull_inbox(
+    db: Database, home: Home, *, now: datetime, saved_options: Sequence[SavedOptions] = ()
+) -> ImportSummary:
     """Import the waiting files, oldest first, so that a correction wins."""
     summary = ImportSummary()
     for path in _grown_since_filed(home):
-        path.rename(_free_path(home.inbox, path.name))
-        _receipt_of(path).unlink()
-    for waiting in sorted(filter(None, map(_look_at, _waiting(home)))):
-        path = waiting.path
+        with suppress(OSError):
+            path.rename(_free_path(home.inbox, path.name))
+            _receipt_of(path).unlink()
+    waiting = sorted(filter(None, map(_look_at, _waiting(home))))
+    # A weather model's run often comes as a file for each step, which are read together.
+    steps = [each for each in waiting if is_named_as_grib(each.path.name)]
+    for group in filter(None, [*([each] for each in waiting if each not in steps), steps]):
         try:
-            summary.add(_take(db, home, waiting, now=now))
+            taken = _import(db, group, now, saved_options)
+            _file_away(home, group, taken, now)
+            summary.add(taken)
+        except StillChangingError as error:
+            summary.refusals.append(f"{error} is still being written; the next run will take it.")
         except OSError as error:
             summary.refusals.append(
-                f"{path.name} stays in the inbox: {error.strerror}. Check the permissions there."
+                f"{shown(group[0].path.name)} stays in the inbox: {error.strerror}. "
+                "Check the permissions there."
             )
-    summary.refusals = [shown(line) for line in summary.refusals]
     return summary
 
 
-def _take(db: Database, home: Home, waiting: _Waiting, *, now: datetime) -> ImportSummary:
+def _import(
+    db: Database, group: Sequence[_Waiting], now: datetime, saved: Sequence[SavedOptions]
+) -> ImportSummary:
     from forecaster.intake.importing import import_files
-
-    path = waiting.path
 
     def check_complete() -> None:
         # The watch runs while the file is being read, so it seldom costs the run any time.
-        time.sleep(max(waiting.watch_until - time.monotonic(), 0))
-        _check_still(waiting)
+        time.sleep(max(0, *(each.watch_until - time.monotonic() for each in group)))
+        for each in group:
+            if _look_at(each.path) != each:
+                raise StillChangingError(shown(each.path.name))
 
+    name = shown(group[0].path.name)
     try:
-        _check_still(waiting)
-        # These labels reach district reports, where the desk's folders are of no interest.
-        files = [
-            replace(file, label=file.label.replace(shown(path), shown(path.name)))
-            for file in find_files([path])
-        ]
-        if sum(file.size_bytes for file in files) > MAX_BYTES:
-            too_large = (
-                f"{path.name} is past the inbox's {MAX_BYTES:,} bytes: use `forecaster import`."
-            )
-            summary = ImportSummary(refusals=[too_large])
+        files = [file for each in group for file in _files_in(each.path)]
+        if not files:
+            refusal = f"{name} holds no files."
+        elif sum(file.size_bytes for file in files) > MAX_BYTES:
+            refusal = f"{name} is past the inbox's {MAX_BYTES:,} bytes: use `forecaster import`."
         else:
-            summary = import_files(db, files, now=now, before_commit=check_complete)
-    except StillChangingError:
-        return ImportSummary(
-            refusals=[f"{path.name} is still being written; the next run will take it."]
-        )
-    if not files:
-        summary.refusals.append(f"{path.name} holds no files.")
-    outcome = IMPORTED if summary.stored or summary.unchanged else REFUSED
-    filed = _free_path(home.inbox / outcome / str(ist_date(now)), path.name)
-    lines = [
-        f"{waiting.size_bytes} bytes read",
-        *summary.understood,
-        *summary.findings,
-        *summary.problems,
+            return import_files(
+                db, files, now=now, saved=saved, is_unattended=True, before_commit=check_complete
+            )
+    except (MemoryError, ArithmeticError, LookupError, ValueError, *DATA_ERRORS) as error:
+        refusal = f"{name} could not be stored ({error!r:.160}). Split it, or report this as a bug."
+    check_complete()
+    return ImportSummary(refusals=[refusal])
+
+
+def _files_in(path: Path) -> list[InputFile]:
+    """Their labels reach district reports, where the desk's folders are of no interest."""
+    return [
+        replace(file, label=file.label.replace(shown(path), shown(path.name)))
+        for file in find_files([path])
     ]
-    with replacing(_receipt_of(filed)) as receipt:
-        receipt.write_text("\n".join(lines) + "\n", encoding="utf-8", errors="replace")
-    path.rename(filed)
-    if outcome == REFUSED:
-        summary.refusals[-1] += f" It is kept in {filed.parent.relative_to(home.root)}."
-    return summary
+
+
+def _file_away(home: Home, group: Sequence[_Waiting], taken: ImportSummary, now: datetime) -> None:
+    outcome = IMPORTED if taken.stored or taken.unchanged else REFUSED
+    folder = home.inbox / outcome / str(ist_date(now))
+    taken.refusals = [shown(line) for line in taken.refusals]
+    if outcome == REFUSED and taken.refusals:
+        taken.refusals[-1] += f" It is kept in {folder.relative_to(home.root)}."
+    for number, line in enumerate(taken.problems):
+        post_notice(home, line, key=f"inbox {group[0].path} {group[0].arrived_ns} {number}")
+    for each in group:
+        filed = _free_path(folder, each.path.name)
+        lines = [f"{each.size_bytes} bytes read", *taken.understood, *taken.findings]
+        with replacing(_receipt_of(filed)) as receipt:
+            text = "\n".join([*lines, *taken.problems, ""])
+            receipt.write_text(text, encoding="utf-8", errors="replace")
+        each.path.rename(filed)
 
 
 def _waiting(home: Home) -> list[Path]:
@@ -147,26 +168,7 @@ def _look_at(path: Path) -> _Waiting | None:
     # File times come from the system's clock, whatever day the run is told that it is.
     age_seconds = max(time.time() - status.st_mtime, 0)
     watch_until = time.monotonic() + quiet_seconds - age_seconds
-    return _Waiting(status.st_mtime_ns, path, status.st_size, watch_until)
-
-
-def _check_still(waiting: _Waiting) -> None:
-    if _look_at(waiting.path) != waiting or _is_open_for_writing(waiting.path):
-        raise StillChangingError
-
-
-def _is_open_for_writing(path: Path) -> bool:
-    """Linux refuses a read lease on such a file. It tells only the file's owner and root."""
-    if sys.platform != "linux":
-        return False
-    try:
-        with path.open("rb") as file:
-            # A writer who arrives during the lease signals us, by default fatally.
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+    return _Waiting(status.st_mtime_ns, path, status.st_size, status.st_ctime_ns, watch_until)
 
 
 def _free_path(folder: Path, name: str) -> Path:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.areas import DISTRICTS_33
 from forecaster.intake.tables.readings import TableReadings
 from forecaster.rain.days import last_ended_day
 from forecaster.rain.readings import Finding, GridReadings
@@ -80,7 +79,7 @@ def record_table(
 
 
 def _of_areas(readings: pd.DataFrame) -> pd.DataFrame:
-    return readings.rename(columns={"district": "area"}).assign(area_set=DISTRICTS_33)
+    return readings.rename(columns={"district": "area"})
 
 
 def _open_batch(

@@ -84,20 +84,15 @@ def _read_or_recall(home: Home, path: Path) -> tuple[Sheets, list[str]]:
 
 
 def _sheets_with_addresses(path: Path) -> Sheets:
-    from forecaster.intake.tables.text import read_text
-    from forecaster.intake.tables.workbooks import WORKBOOK_MARKS, read_workbook
+    from forecaster.intake.tables.cells import read_sheets
 
-    def read_cells(path: Path) -> Sheets:
-        content = path.read_bytes()
-        read = (
-            read_workbook(content) if content.startswith(WORKBOOK_MARKS) else [read_text(content)]
-        )
-        return {each.name: [each.row(i) for i in range(len(each.codes))] for each in read}
-
+    content = path.read_bytes()
+    # The cells list areas and addresses with any mark between, so only the header tells.
+    separator = max(",;\t|", key=lambda mark: content.partition(b"@")[0].count(mark.encode()))
     sheets = {
-        name: rows
-        for name, rows in read_cells(path).items()
-        if any(_has_address(cell) for row in rows for cell in row)
+        sheet.name: sheet.cells.tolist()
+        for sheet in read_sheets(content, separator=separator)
+        if any(map(_has_address, sheet.cells.flat))
     }
     if not sheets:
         raise ForecasterError("it holds no mail address.")

@@ -60,15 +60,13 @@ class GaugeRegister:
             if not each.is_withdrawn:
                 self._trusted[each.site.gauge_id].append(each)
 
-    def districts_of(self, name: str, code: str) -> set[str]:
-        """Where stored files place gauges of this name or code."""
-        return {site.district for site in self._matches(name, code) if self._trusted[site.gauge_id]}
+    def sites_of(self, name: str, code: str) -> list[Site]:
+        """How stored files describe gauges of this name or code."""
+        return [site for site in self._matches(name, code) if self._trusted[site.gauge_id]]
 
     def identify(self, site: Site) -> Site:
         """The site with its gauge's number, which is a new one if the gauge is."""
-        matches = [
-            each for each in self._matches(site.name, site.code) if each.district == site.district
-        ]
+        matches = [each for each in self._matches(site.name, site.code) if _is_beside(each, site)]
         site = replace(site, gauge_id=matches[0].gauge_id if matches else self._newest_id + 1)
         self._remember(site)
         return site
@@ -104,6 +102,15 @@ class GaugeRegister:
                 self._by_label[label].append(site)
 
 
+def _is_beside(one: Site, other: Site) -> bool:
+    """In one district. A gauge that was only known to be in Beawar may since have been placed."""
+    is_unplaced = one.new_district in {one.district, other.district}
+    return one.district == other.district or (
+        is_unplaced and one.new_district == other.new_district
+    )
+
+
 def gauge_key(label: str) -> str:
-    """As `name_key`, but 1-11 and 11-1 stay apart."""
+    """As `name_key`, but 1-11 and 11-1 stay apart, and a program's 7.0 is 7."""
+    label = re.sub(r"^(\d+)\.0$", r"\1", label)
     return ".".join(map(name_key, re.split(r"(?<=\d)[\W_]+(?=\d)", label)))

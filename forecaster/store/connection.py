@@ -23,6 +23,8 @@ SETTINGS: dict[str, Any] = {
     # The snapshot is a copy of the live file, and analysts' clients may be as old as this.
     "storage_compatibility_version": "v1.4.0",
 }
+# What readings can do to a query, as against what a full or damaged disk can.
+DATA_ERRORS = (duckdb.DataError, duckdb.IntegrityError, duckdb.OutOfMemoryException)
 # DuckDB has no one class of exception for a damaged file, so its words must tell.
 SIGNS_OF_DAMAGE = re.compile(
     "Corrupt (database|WAL) file|not a valid DuckDB database|Could not read enough bytes|"

@@ -22,11 +22,10 @@ from forecaster.intake.feeds.fetch_plan import (
     plan_range,
 )
 from forecaster.intake.feeds.http import open_downloader
-from forecaster.intake.feeds.imd_district import fetch_table
+from forecaster.intake.feeds.imd_district import DistrictTable, fetch_table
 from forecaster.intake.feeds.imd_grid import GridFeed
 from forecaster.intake.feeds.requests import UnreachableError, failure_of
 from forecaster.intake.recording import record_fetched_grid, record_fetched_table
-from forecaster.intake.tables import DistrictTable
 from forecaster.quality.settling import changing_readings
 from forecaster.quality.summary import describe_doubts
 from forecaster.rain.days import ist_date
@@ -135,10 +134,13 @@ def fetch(
 ) -> FetchSummary:
     """The two sources are on different hosts, so they are asked at once and fail apart."""
     summary, today = FetchSummary(), ist_date(now)
+    atlas = shipped_atlas()
     real_time = _Server(summary, stop_at=time.monotonic() + budget_seconds)
     with ThreadPoolExecutor(1) as pool, open_downloader() as downloader:
-        table = pool.submit(fetch_table, sources.imd_district, today=today) if plan.table else None
-        feed = GridFeed(downloader, sources.imd_grid, shipped_atlas().districts, today)
+        table = (
+            pool.submit(fetch_table, sources.imd_district, atlas, now=now) if plan.table else None
+        )
+        feed = GridFeed(downloader, sources.imd_grid, atlas.districts, today)
         years = _ask_years(feed, _Server(summary), progress(plan.years, "Fetching years"))
         archived = _store_grids(home, years, summary, now)
         days = [day for day in plan.days if str(day.year) not in archived]

@@ -4,17 +4,16 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from forecaster.geography.districts import name_key
-from forecaster.intake.options import DateOrder, Interval, Role
-from forecaster.intake.tables.dates import Stamp, parse_stamp
-from forecaster.intake.tables.values import units_in, without_unit
+from forecaster.geography.areas import name_key
+from forecaster.intake.tables.values import unit_in, without_unit
+from forecaster.rain.table_options import Role
 
 _STATION = (
     "(rain(fall)?|rg|weather|met|वर्षा)?(gauge|gage|guage|मापी|मापक)?"
     "(station|stn|gauge|gage|guage|site|location|cent(re|er)|observatory"
     "|स्टेशन|केंद्र|केन्द्र|मापी|गेज|स्थान|स्थल)s?"
 )
-# Whole headings, less their spaces and the word "name". Where several fit, the earlier wins.
+# Whole headings, less their spaces and idle words. Where several fit, the earlier wins.
 _PATTERNS = {
     Role.STATE: ("state(ut)?|राज्य", "(met)?subdiv(ision)?"),
     Role.DISTRICT: ("districts?|distt?|zil+a|jil+a|ज़?िल[ाे]",),
@@ -29,73 +28,90 @@ _PATTERNS = {
     Role.LONGITUDE: ("(lon|lng|long(itude)?)(deg(rees)?|dd)?e?|देशांतर|देशान्तर",),
     Role.DATE: (
         "(rain(fall)?|obs|observ(ation|ed)|reading|record(ed)?|data|measurement)?"
-        "(dated?|dt)(rain(fall)?|observation|reading|(and)?time)?(ist)?(ddmmyy(yy)?|yyyymmdd)?"
+        "(dated?|dt)(rain(fall)?|observation|reading|(and)?time)?(ddmmyy(yy)?|yyyymmdd)?"
         "|दिनांक|तारीख़?|तिथि|dinank|tari[kq]h?",
-        "timestamp(ist)?|data(acquisition)?time|(obs|observation)time|(observed|recorded)(at|on)",
+        "timestamp|data(acquisition)?time|(obs|observation)time|(observed|recorded)(at|on)",
         "(rain)?day|dd|दिन",
     ),
     Role.YEAR: ("year|yr|yyyy|वर्ष|साल",),
     Role.MONTH: ("(year)?months?(year|no)?|mon|mn|mo|माह|महीना|मास",),
-    Role.TIME: ("(time|hour|hr)(ist)?|समय",),
-    Role.UNIT: ("(rain(fall)?)?units?|इकाई",),
+    Role.TIME: ("time|hour|hr|समय",),
+    Role.UNIT: ("(rain(fall)?)?(units?|uom)|इकाई",),
     Role.NORMAL: ("dailynormal",),
     Role.CATEGORY: ("dailycategory",),
 }
-_RAIN = re.compile(r"rain(fall)?|precip(itation)?|prcp|pcp|ppt|rf|rr|varsha|वर्षा|बारिश|बरसात")
-_AMOUNT = re.compile(r"(daily|data)?(actual|value|amount|reading|observed|depth|total)")
-_TODAY = re.compile(r"todays?|daily|(last|past)?24(h|hrs?|hours?)|आज")
-_ONE_DAY = re.compile(r"daily|today|todays|24|दैनिक|आज")
-_OTHER_THAN_RAIN = re.compile(
-    r"normal|cum(ulative|m)?|season(al)?|week(ly)?|month(ly)?|annual|year(ly)?|progressive|since"
-    r"|till|upto|previous|yesterday|departure|dep|deviation|percent(age)?|%|category|class|days"
-    r"|forecast|flag|quality|type|status|remarks?|intensity|duration|सामान्य|संचयी"
-    r"|वर्ष|मासिक|साप्ताहिक|वार्षिक"
-    r"|temp(erature)?|tmax|tmin|humidity|rh|wind|evaporation|pressure"
+_IDLE_WORDS = {"name", "of", "the", "in", "ist", "utc", "gmt", "का", "की", "नाम"}
+_RAIN = re.compile(
+    r"\b(daily)?(rain(fall)?|precip(itation)?|prcp|pcp|ppt|rf|rr|varsha)\b|वर्षा|बारिश|बरसात"
+    r"|^(todays?|daily|(last |past )?24 (h|hrs?|hours?)|आज)$"
 )
-_RUNNING_TOTAL = re.compile(
-    r"cumulative|progressive|so far|to date|संचयी|(अब|आज) तक|जून से"
-    r"|(since|from|w\.?e\.?f\.?) (0?1(st)?[ ./-]+(jun|jan|0?[16]\b)|(jun|jan)\w* 0?1(?!\d))"
-    r"|since (jun|jan)",
-    re.IGNORECASE,
+_AMOUNT = re.compile(r"(daily |data )?(actual|value|amount|reading|observed|depth|total)")
+_NOT_RAIN = re.compile(
+    r"\b(normal|previous|yesterday|last year|departure|dep|deviation|percent(age)?|category|class"
+    r"|days|forecast|flags?|qc|quality|attributes|type|status|remarks?|intensity|duration|rate"
+    r"|temp(erature)?|tmax|tmin|humidity|rh|wind|evaporation|pressure)\b|%|सामान्य|गत वर्ष"
 )
-_SUMMARY = re.compile(r"(sub|grand)?totals?|sum|average|avg|mean|maximum|योग|महायोग|कुल|औसत")
+_LONG_PERIOD = re.compile(
+    r"\b(a?c?cum+(ulat\w+)?|progressive|running|season(al)?|week(ly)?|fortnight(ly)?|month(ly)?"
+    r"|annual|year(ly)?|so far|to date|ytd|(since|till|up ?to)(?! 0?8 [03]0| 0?8 am| 0830)"
+    r"|(from|w ?e ?f) (0?1 (st )?(jun|jan|0?[16]\b)\w*|(jun|jan)\w* 0?1)"
+    r"|(48|72|96|120) (h|hrs?|hours?)|([2-9]|[1-9]\d|two|three|five|seven|ten) days?)\b"
+    r"|संचयी|(अब|आज) तक|जून से|मासिक|साप्ताहिक|वार्षिक|वर्ष( |$)"
+)
+_ONE_DAY = re.compile(r"\b(daily|todays?|da(y|te) ?wise|24 (h|hrs?|hours?))\b|दैनिक|24 घ|आज(?! तक)")
+_SUMMARY = re.compile(
+    r"\b((sub|grand)?totals?|sum|average|avg|mean|maximum)\b|^max$|(^| )(योग|महायोग|कुल|औसत)( |$)"
+)
 _NOT_A_PLACE = re.compile(
     r"(s|sl|sr|serial|row)?(no|n)|serial|sl|sr|count|min(imum)?|notes?|comments?|source|weekday"
     r"|(unnamed|indexlevel)\d*|क्रसं|क्रम(ांक)?|टिप्पणी|(east|west)?rajasthan"
 )
-_DAY_NUMBER = re.compile(r"(?:day|d|d?rf|दिन)?[ _-]?(\d\d?)(?:\.0)?(?:st|nd|rd|th)?", re.IGNORECASE)
 _AROUND_NAME = re.compile(
-    r"(?<![^\W_])(rain(fall)?|precip(itation)?|daily|on|at)(?![^\W_])|वर्षा", re.IGNORECASE
+    r"(?i)(?<![^\W_])(rain(fall)?|precip(itation)?|daily|on|at)(?![^\W_])|वर्षा"
 )
 
 
-def words_of(text: str) -> list[str]:
+def plain_words(text: str) -> str:
+    """In lower case with one space between, whether it was camelCase or punctuated."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()
-    return re.findall(r"\d+|%|[a-z]+|[\u0900-\u0963]+", spaced)
+    return " ".join(re.findall(r"\d+|%|[a-z]+|[\u0900-\u0963]+", spaced))
 
 
 def is_summary(text: str) -> bool:
     """The label of a total or an average, which is not a reading."""
-    words = words_of(text)
-    return words == ["max"] or any(map(_SUMMARY.fullmatch, words))
+    return bool(_SUMMARY.search(plain_words(text)))
 
 
-def is_running_total(text: str) -> bool:
-    return bool(_RUNNING_TOTAL.search(text))
+def names_long_period(text: str) -> bool:
+    return bool(_LONG_PERIOD.search(plain_words(text)))
+
+
+def names_one_day(text: str) -> bool:
+    return bool(_ONE_DAY.search(plain_words(text)))
+
+
+def names_other_than_rain(heading: str) -> bool:
+    return bool(_NOT_RAIN.search(plain_words(heading))) or names_long_period(heading)
 
 
 @lru_cache(maxsize=1000)
 def role_of(heading: str) -> tuple[Role, int] | None:
     """The role, and how doubtful it is: 0 for the plainest headings."""
-    words = words_of(re.sub(r"[(\[].*[)\]]", "", heading))
-    kept = [word for word in words if word not in {"name", "of", "the", "का", "की", "नाम"}] or words
+    words = plain_words(re.sub(r"[(\[].*[)\]]", "", heading)).split()
+    kept = [word for word in words if word not in _IDLE_WORDS] or words
     # A heading in both languages is known by its English half.
     for key in filter(None, ("".join(kept), "".join(filter(str.isascii, kept)))):
         for role, patterns in _PATTERNS.items():
             for doubt, pattern in enumerate(patterns):
                 if re.fullmatch(pattern, key):
                     return role, doubt
-    return _rain_role(heading)
+    bare = plain_words(without_unit(heading))
+    if names_other_than_rain(heading):
+        return None
+    if _RAIN.search(bare):
+        is_plain = re.search("daily|hourly|actual|दैनिक", bare) or names_one_day(bare)
+        return Role.RAIN, 0 if is_plain and " " in bare else 2 if is_summary(heading) else 1
+    return (Role.RAIN, 3) if _AMOUNT.fullmatch(bare) or (unit_in(heading) and not bare) else None
 
 
 def find_roles(headings: Sequence[str], named: Mapping[Role, str]) -> dict[Role, list[int]]:
@@ -116,53 +132,13 @@ def find_roles(headings: Sequence[str], named: Mapping[Role, str]) -> dict[Role,
     }
 
 
-def day_of(heading: str, order: DateOrder) -> Stamp | None:
-    """The date, day or month that heads a column of readings."""
-    text = bare_name(heading)
-    if match := _DAY_NUMBER.fullmatch(text):
-        return Stamp(day=int(match[1])) if 1 <= int(match[1]) <= 31 else None
-    stamp = parse_stamp(text, order)
-    return stamp if stamp and stamp.month else None
-
-
-def is_like_date(heading: str) -> bool:
-    return sum(map(str.isdigit, heading)) > 1 and is_place(heading) and " to " not in heading
-
-
 def is_place(heading: str) -> bool:
     """Whether a column beside the dates can be a gauge's or a district's."""
-    role = role_of(heading)
-    return bool(
-        bare_name(heading)
-        and (not role or role[0] == Role.RAIN)
-        and not is_summary(heading)
-        and not any(map(_OTHER_THAN_RAIN.fullmatch, words_of(heading)))
-        and not _NOT_A_PLACE.fullmatch(name_key(bare_name(heading)))
-    )
+    role, name = role_of(heading), bare_name(heading)
+    is_other = is_summary(heading) or names_other_than_rain(heading) or (role and role[0] != "rain")
+    return bool(name) and not is_other and not _NOT_A_PLACE.fullmatch(name_key(name))
 
 
 def bare_name(heading: str) -> str:
     """The Kota of "Kota rainfall (mm)"."""
     return " ".join(_AROUND_NAME.sub("", without_unit(heading)).split()).strip(" _:-")
-
-
-def interval_of(heading: str) -> Interval | None:
-    words = words_of(heading)
-    if any(map(_ONE_DAY.fullmatch, words)):
-        return Interval.DAILY
-    return Interval.HOURLY if {"hourly", "hour", "hr"} & set(words) else None
-
-
-def _rain_role(heading: str) -> tuple[Role, int] | None:
-    words = words_of(without_unit(heading))
-    if any(map(_OTHER_THAN_RAIN.fullmatch, words)) or is_running_total(heading):
-        return None
-    key = "".join(words)
-    if _TODAY.fullmatch(key):
-        return Role.RAIN, 1
-    if any(map(_RAIN.fullmatch, words)) or _RAIN.fullmatch(key.removeprefix("daily")):
-        if interval_of(heading) or "actual" in words:
-            return Role.RAIN, 0
-        return Role.RAIN, 2 if is_summary(heading) else 1
-    is_unit_alone = units_in(heading) and not without_unit(heading)
-    return (Role.RAIN, 3) if _AMOUNT.fullmatch(key) or is_unit_alone else None

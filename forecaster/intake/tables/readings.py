@@ -1,31 +1,30 @@
-"""All the tables of one file as one set of readings, in which each counts once."""
+"""The three steps over all the tables of one file, giving readings in which each counts once."""
 
 import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.districts import STATE
-from forecaster.intake.options import TableOptions
-from forecaster.intake.tables.checks import rejected_rows
-from forecaster.intake.tables.dates import NO_TIME
-from forecaster.intake.tables.entries import Entries, read_entries
-from forecaster.intake.tables.layouts import find_tables, no_table_error
-from forecaster.intake.tables.placing import Area, Spot
-from forecaster.intake.tables.remarks import findings_in, gauge_remarks, table_remarks
-from forecaster.intake.tables.sheets import Sheet
-from forecaster.rain.days import READING_TIME
+from forecaster.geography.areas import STATE
+from forecaster.geography.places import DistrictFinder
+from forecaster.intake.district_averages import on_both_maps
+from forecaster.intake.tables.cells import Sheet, read_sheets
+from forecaster.intake.tables.headers import HEADER_SEARCH_ROWS, find_tables
+from forecaster.intake.tables.placing import ENCODING_ADVICE, Place, Placer
+from forecaster.intake.tables.reshape import reshape
+from forecaster.intake.tables.summary import findings_in, gauge_remarks, table_remarks
+from forecaster.intake.tables.validate import Validated, validate
 from forecaster.rain.gauges import GaugeRegister, KnownSite, Site
 from forecaster.rain.readings import Finding
 from forecaster.rain.sources import Source
+from forecaster.rain.table_options import TableOptions
+from forecaster.words import counted
 
-MINUTES_A_DAY = 1440
-READING_MINUTE = 60 * READING_TIME.hour + READING_TIME.minute
 # Repeats that differ by no more than rounding are one reading.
 SAME_MM = 0.051
 
@@ -38,7 +37,7 @@ class TableReadings:
     gauge_hours: pd.DataFrame
     """The same, with ended_at and lists_dry_hours."""
     district_days: pd.DataFrame
-    """district, rain_date, rain_mm and normal_mm."""
+    """area_set, district, rain_date, rain_mm and normal_mm."""
     district_source: Source
     rejected: pd.DataFrame
     """sheet, row_number, place, rain_date, value, reason and detail."""
@@ -55,141 +54,150 @@ class TableReadings:
         frames = self.gauge_days, self.gauge_hours, self.district_days
         sums = [(len(rows), round(rows["rain_mm"].sum(), 1)) for rows in frames]
         districts = sorted(self.district_days["district"].unique())
-        return hashlib.sha256(
-            json.dumps([str(self.span), names, districts, sums]).encode()
-        ).hexdigest()
+        summary = json.dumps([str(self.span), names, districts, sums])
+        return hashlib.sha256(summary.encode()).hexdigest()
+
+    def describe(self) -> str:
+        """The layout, unit, dates and counts."""
+        hours, districts = self.gauge_hours, self.district_days
+        parts = [" and ".join(self.layouts), " to ".join(map(str, dict.fromkeys(self.span or ())))]
+        if self.sites:
+            count = counted(len(self.gauge_days) + len(hours), "reading")
+            gauges = counted(len({site.gauge_id for site in self.sites}), "gauge")
+            places = counted(len({s.new_district or s.district for s in self.sites}), "district")
+            parts.append(f"{count} of {gauges} in {places}")
+        if days := len(hours.drop_duplicates(["site", "rain_date"])):
+            parts.append(f"hours summed into {counted(days, 'rain day')}")
+        if len(districts := districts.drop_duplicates(["district", "rain_date"])):
+            places = counted(districts["district"].nunique(), "district")
+            parts.append(f"{counted(districts['rain_mm'].count(), 'reading')} of {places}")
+        return "; ".join([*filter(None, parts), f"{len(self.rejected):,} set aside", *self.remarks])
 
 
 def read_tables(
-    sheets: Sequence[Sheet], options: TableOptions, known: Sequence[KnownSite] = (), *, today: date
+    content: bytes,
+    options: TableOptions,
+    finder: DistrictFinder,
+    known: Sequence[KnownSite] = (),
+    *,
+    now: datetime,
 ) -> TableReadings:
     """Errors say what is wrong; the caller says with which file."""
-    register = GaugeRegister(known)
-    tables, skipped, refused_sheets = _read_sheets(sheets, options, register, today)
-    spots = [spot for table in tables for spot in table.spots]
-    entries, conflicts, repeats = _once_each(tables, spots)
-    rejected = [*(rows for table in tables for rows in table.rejected), conflicts]
-    if entries.empty and not sum(map(len, rejected)):
+    placer = Placer(finder, GaugeRegister(known))
+    tables, skipped, refused_sheets = _validate_sheets(content, options, placer, now)
+    places = [place for table in tables for place in table.places]
+    rows, conflicts, repeats = _once_each(tables, places)
+    rejected = pd.concat([*(each for table in tables for each in table.rejected), conflicts])
+    is_read = rows["rain_mm"].notna()
+    if not is_read.any() and rejected.empty:
         is_foreign = any(table.foreign_rows for table in tables)
         raise ForecasterError(f"it holds no readings{f' of {STATE}' if is_foreign else ''}.")
-    is_hour = entries["minute"].to_numpy() != NO_TIME
-    is_gauge = np.array([isinstance(spot, Site) for spot in spots])[entries["spot"]]
-    days = entries["date"].to_numpy() + (entries["minute"].to_numpy() > READING_MINUTE)
-    span = (_as_date(days.min()), _as_date(days.max())) if len(days) else None
-    entries["rain_date"] = (days * np.int64(86400)).view("datetime64[s]")
-    sites, entries["site"] = _sites_in_use(entries, spots, register, span[1] if span else today)
-    is_imd_table = all(table.is_imd_table for table in tables)
+    dates = rows["rain_date"]
+    span = (dates.min().date(), dates.max().date()) if is_read.any() else None
+    sites, rows["site"] = _sites(rows, places, placer.register, span[1] if span else now.date())
+    is_gauge, is_hour = rows["site"] >= 0, rows["ended_at"].notna()
+    hours = rows.loc[is_hour, ["site", "rain_date", "rain_mm", "ended_at"]]
+    districts = rows[~is_gauge & bool(span)]
+    districts = districts.assign(district=np.array(places, object)[districts["place"]])
     return TableReadings(
         sites,
-        entries.loc[is_gauge & ~is_hour, ["site", "rain_date", "rain_mm"]],
-        _hours(entries[is_hour]),
-        _district_days(entries[~is_gauge], spots),
-        Source.DISTRICT_TABLE if is_imd_table else Source.OFFICE_TABLE,
-        pd.concat(rejected).sort_values(["sheet", "row_number"], kind="stable", ignore_index=True),
+        rows.loc[is_gauge & ~is_hour, ["site", "rain_date", "rain_mm"]],
+        hours.assign(lists_dry_hours=bool((hours["rain_mm"] == 0).any())),
+        on_both_maps(districts, finder),
+        Source.DISTRICT_TABLE if all(t.is_imd_table for t in tables) else Source.OFFICE_TABLE,
+        rejected.sort_values(["sheet", "row_number"], kind="stable", ignore_index=True),
         refused_sheets,
         span,
         list(dict.fromkeys(table.description for table in tables)),
-        [*table_remarks(tables, repeats=repeats), *skipped, *gauge_remarks(sites, known)],
+        [*table_remarks(tables, repeats), *skipped, *gauge_remarks(sites, known, finder.atlas)],
         findings_in(tables, sites),
     )
 
 
-def _read_sheets(
-    sheets: Sequence[Sheet], options: TableOptions, register: GaugeRegister, today: date
-) -> tuple[list[Entries], list[str], list[str]]:
+def _validate_sheets(
+    content: bytes, options: TableOptions, placer: Placer, now: datetime
+) -> tuple[list[Validated], list[str], list[str]]:
     """The tables, a remark on each sheet that has none, and why any sheet was refused."""
-    found = [find_tables(sheet, options) for sheet in sheets]
-    if not any(found):
-        raise no_table_error(sheets)
-    tables: list[Entries] = []
-    remarks, refusals = [], []
-    for sheet, on_sheet in zip(sheets, found, strict=True):
+    sheets = read_sheets(content, encoding=options.encoding)
+    tables: list[Validated] = []
+    without_table, refusals = [], []
+    for sheet in sheets:
+        if not (found := find_tables(sheet, options)):
+            without_table.append(sheet)
         try:
-            read = [read_entries(table, options, register, today=today) for table in on_sheet]
+            long = (reshape(table, options, placer.finder) for table in found)
+            tables += [
+                validate(each, options, placer, now) for each in long if each.row_numbers.size
+            ]
         except ForecasterError as error:
             refusals.append(f"sheet {sheet.name!r}: {error}" if len(sheets) > 1 else str(error))
-            continue
-        tables += filter(None, read)
-        if not on_sheet and sheet.codes.any():
-            remarks.append(f"no table of rain on sheet {sheet.name!r}")
+    if len(without_table) == len(sheets):
+        raise _no_table_error(sheets)
     if not tables:
         raise ForecasterError(refusals[0] if refusals else "it has a header but no readings.")
+    remarks = [f"no table of rain on sheet {s.name!r}" for s in without_table if s.cells.any()]
     return tables, remarks, refusals
 
 
-def _once_each(tables: list[Entries], spots: list[Spot]) -> tuple[pd.DataFrame, pd.DataFrame, int]:
-    """The entries in date order, those that contradict each other, and the count of repeats."""
-    starts = np.cumsum([0, *(len(table.spots) for table in tables)], dtype=np.int32)
-    entries = pd.concat(
-        [
-            table.accepted.assign(spot=table.accepted["spot"] + start)
-            for table, start in zip(tables, starts, strict=False)
-        ],
-        ignore_index=True,
+def _no_table_error(sheets: Sequence[Sheet]) -> ForecasterError:
+    rows = (list(filter(None, row)) for each in sheets for row in each.cells[:HEADER_SEARCH_ROWS])
+    fullest: list[str] = max(rows, key=len, default=[])
+    if not fullest:
+        return ForecasterError("it is empty.")
+    return ForecasterError(
+        f"no table of rain was found; its headings seem to be {', '.join(fullest)[:120]!r}. "
+        "A table needs places, dates and each day's own rain; totals of a week, month or season "
+        "cannot be used. Head the columns Station, District, Date and Rainfall (mm), or name "
+        "them with options such as --column rain=HEADING. "
+        f"If the headings look garbled, {ENCODING_ADVICE}."
     )
-    names = [spot.gauge_id if isinstance(spot, Site) else spot for spot in spots]
-    numbers = {name: number for number, name in enumerate(names)}
-    key = entries["date"].to_numpy(np.int64) * (MINUTES_A_DAY + 2) + entries["minute"].to_numpy()
-    key *= len(spots)
-    key += np.array([numbers[name] for name in names], np.int32)[entries["spot"]]
-    order = np.argsort(key, kind="stable")
-    key = key[order]
-    is_repeat = np.append(False, key[1:] == key[:-1])[: len(key)]
-    is_conflict = np.zeros(len(key), bool)
-    if is_repeat.any():
-        rain_mm, firsts = entries["rain_mm"].to_numpy()[order], np.flatnonzero(~is_repeat)
-        spread_mm = np.fmax.reduceat(rain_mm, firsts) - np.fmin.reduceat(rain_mm, firsts)
-        is_conflict = (spread_mm > SAME_MM)[np.cumsum(~is_repeat) - 1]
-        # Of IMD's "no data" and a figure for the same day, the figure is the reading.
-        order = order[np.lexsort((np.isnan(rain_mm), key))]
-    conflicts = _conflicts(entries.take(order[is_conflict]), tables)
-    kept = entries.drop(columns="row_number").take(order[~is_repeat & ~is_conflict])
-    return kept, conflicts, int(np.sum(is_repeat & ~is_conflict))
 
 
-def _conflicts(entries: pd.DataFrame, tables: list[Entries]) -> pd.DataFrame:
-    sheets = [table.table.sheet.name for table in tables for _ in table.labels]
-    places = [str(label) for table in tables for label in table.labels]
-    return rejected_rows(
-        sheet=np.array(sheets, object)[entries["spot"]],
-        row_number=entries["row_number"].to_numpy(),
-        place=np.array(places, object)[entries["spot"]],
-        rain_date=entries["date"].to_numpy().astype("datetime64[D]"),
-        value=entries["rain_mm"].map("{:g}".format).to_numpy(object),
+def _once_each(
+    tables: list[Validated], places: list[Place]
+) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """The rows in date order, those that contradict each other, and the count of repeats."""
+    starts = np.cumsum([0, *(len(table.places) for table in tables)], dtype=np.int32)
+    parts = zip((table.accepted for table in tables), starts, strict=False)
+    rows = pd.concat([each.assign(place=each["place"] + start) for each, start in parts])
+    rows = rows.reset_index(drop=True).sort_values("rain_date", kind="stable", ignore_index=True)
+    if "ended_at" not in rows:
+        rows["ended_at"] = np.datetime64("NaT", "s")
+    names = pd.Series(
+        [each.gauge_id if isinstance(each, Site) else each for each in places], dtype=object
+    )
+    # An hour's key is odd, so that one ending at midnight is not taken for the day.
+    seconds = (rows["ended_at"] + pd.Timedelta(seconds=1)).fillna(rows["rain_date"])
+    key = seconds.astype("datetime64[s]").astype(np.int64) * len(names)
+    key += pd.factorize(names)[0][rows["place"]]
+    twins = rows[key.duplicated(keep=False)]
+    amounts = twins["rain_mm"].groupby(key[twins.index])
+    conflicts = twins[amounts.transform("max") - amounts.transform("min") > SAME_MM]
+    # Of IMD's "no data" and a figure for the same day, the figure is the reading.
+    agreed = twins.drop(conflicts.index).sort_values("rain_mm", key=pd.isna, kind="stable").index
+    repeats = agreed[key[agreed].duplicated()]
+    labels = np.array([(t.table.sheet, str(label)) for t in tables for label in t.labels], object)
+    described = conflicts[["row_number", "rain_date"]].assign(
+        sheet=labels[conflicts["place"], 0],
+        place=labels[conflicts["place"], 1],
+        value=[f"{mm:g}" for mm in conflicts["rain_mm"]],
         reason="conflict",
         detail="the file gives conflicting amounts for one place and time",
     )
-
-
-def _sites_in_use(
-    entries: pd.DataFrame, spots: list[Spot], register: GaugeRegister, last_date: date
-) -> tuple[list[Site], pd.Series]:
-    """The distinct sites that have readings, and each entry's index among them."""
-    sites: dict[Site, int] = {}
-    numbers = np.full(len(spots), -1, np.int32)
-    for at in np.flatnonzero(np.bincount(entries["spot"])):
-        if isinstance(spot := spots[at], Site):
-            numbers[at] = sites.setdefault(register.locate(spot, until=last_date), len(sites))
-    return list(sites), pd.Series(numbers[entries["spot"]], entries.index, copy=False)
-
-
-def _hours(entries: pd.DataFrame) -> pd.DataFrame:
-    minutes = entries["date"].to_numpy(np.int64) * MINUTES_A_DAY + entries["minute"].to_numpy()
-    ended_at = (60 * minutes).view("datetime64[s]")
-    hours = entries[["site", "rain_date", "rain_mm"]]
-    return hours.assign(ended_at=ended_at, lists_dry_hours=bool((hours["rain_mm"] == 0).any()))
-
-
-def _district_days(entries: pd.DataFrame, spots: list[Spot]) -> pd.DataFrame:
-    """A former district that comes in parts, as Barmer and Balotra, takes their mean."""
-    names = np.array([spot.district if isinstance(spot, Area) else "" for spot in spots], object)
     return (
-        entries.reindex(columns=["rain_date", "rain_mm", "normal_mm"])
-        .assign(district=names[entries["spot"]])
-        .groupby(["district", "rain_date"], as_index=False, sort=False)
-        .mean()
+        rows.drop(conflicts.index.union(repeats)) if len(twins) else rows,
+        described,
+        len(repeats),
     )
 
 
-def _as_date(days_since_1970: int) -> date:
-    return date.fromisoformat(str(np.datetime64(int(days_since_1970), "D")))
+def _sites(
+    rows: pd.DataFrame, places: list[Place], register: GaugeRegister, last_date: date
+) -> tuple[list[Site], pd.Series]:
+    """The distinct sites that have readings, and each row's index among them, or -1."""
+    sites: dict[Site, int] = {}
+    numbers = np.full(len(places), -1, np.int32)
+    for at in np.flatnonzero(np.bincount(rows["place"])):
+        if isinstance(site := places[at], Site):
+            numbers[at] = sites.setdefault(register.locate(site, until=last_date), len(sites))
+    return list(sites), pd.Series(numbers[rows["place"]], rows.index)

@@ -1,193 +1,218 @@
-"""The day, and for telemetry the time, of every cell of a table."""
+"""The rain day, and for telemetry the time, of each row of a long table."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from forecaster.errors import ForecasterError
-from forecaster.intake.options import DateOrder, Role, TableOptions
-from forecaster.intake.tables.body import Body
-from forecaster.intake.tables.dates import (
-    Stamp,
-    parse_month,
-    parse_stamp,
-    parse_time,
-    parse_year,
-    refuse_swapped,
-    settle_order,
-)
-from forecaster.intake.tables.headings import bare_name, day_of
-from forecaster.intake.tables.layouts import PLACE_ROLES, Layout
-from forecaster.intake.tables.sheets import Indices
+from forecaster.intake.tables import dates
+from forecaster.intake.tables.dates import Stamp
+from forecaster.intake.tables.headers import Indices, Layout
+from forecaster.intake.tables.headings import bare_name, names_one_day, plain_words
+from forecaster.intake.tables.reshape import HEADING, LongTable, Mask
 from forecaster.intake.tables.titles import title_date, title_month, title_year
 from forecaster.rain.calendar import Dates
+from forecaster.rain.table_options import DateOrder, Interval, Role, TableOptions
 
-DATE_ROLES = (Role.DATE, Role.MONTH, Role.YEAR, Role.TIME)
 # From one row or column to the next, the month drops this far only at the turn of a year.
 NEW_YEAR_MONTHS = 9
+# Manual readings are logged at 08:00 or 08:30; this many times of day can only be telemetry.
+TELEMETRY_TIMES = 6
+NOON = np.timedelta64(12 * 60, "m")
+DAY_ENDS = np.timedelta64(8 * 60 + 30, "m")
 
-_LACKS = {
-    "year": "names no year. Give it with --year, as in --year 2022",
-    "month": "names no month. Give it with --month, as in --month 7",
-    "day": (
-        "has no dates. Name their column with --column date=HEADING or, if it holds one day's "
-        "rain, give that day with --date"
-    ),
-}
+_ZONE = re.compile(r"(?i)(?<![a-z])(utc|gmt|z(?=\)))( ?[+-]\d\d?:?(\d\d)?)?(?![a-z])")
+_OTHER_ZONE = re.compile(r"\b[A-HJ-KM-Z][A-Z]?[SD]T\b|\b(CET|PKT|NPT)\b")
 
 
 @dataclass(frozen=True)
 class Timing:
-    """Rows that bear the same date share an entry on the first axis of these arrays."""
-
-    of_row: Indices
-    texts: NDArray[np.object_]
-    """(entries,): the date as written."""
-    headings: NDArray[np.object_]
-    """(rain columns or 1,): the part of it in the header."""
-    dates: Dates
-    """(entries, rain columns or 1); NaT where unreadable or past the month's end."""
-    is_past_month_end: NDArray[np.bool_]
-    minutes: NDArray[np.int16]
-    """(entries,): the time of day."""
+    rain_dates: Dates
+    """NaT where unreadable or past the month's end."""
+    ended_at: NDArray[np.datetime64] | None
+    """In IST, if the amounts are hourly."""
+    is_past_month_end: Mask
+    written: pd.Categorical
     remarks: list[str]
-    """What was taken from outside the columns."""
 
 
-def read_timing(body: Body, options: TableOptions) -> Timing:
-    header = body.table.header
-    labels, of_row = body.distinct(DATE_ROLES)
-    is_across = header.layout in {Layout.DAY_COLUMNS, Layout.MONTH_ROWS, Layout.MONTH_COLUMNS}
-    headings = [header.headings[column] for column in header.rain_columns] if is_across else []
-    written = [*(label.get(Role.DATE, "") for label in labels), *map(bare_name, headings)]
+def read_timing(table: LongTable, place: Indices, options: TableOptions) -> Timing:
+    is_across = table.header.layout not in {Layout.READING_ROWS, Layout.PLACE_COLUMNS}
+    keys = [*[HEADING] * is_across, Role.DATE, Role.MONTH, Role.YEAR, Role.TIME]
+    labels, which = table.distinct(keys)
+    labels = (
+        [each | {HEADING: bare_name(each[HEADING])} for each in labels] if is_across else labels
+    )
+    written = dict.fromkeys(each.get(key, "") for each in labels for key in (HEADING, Role.DATE))
     if options.date_order != DateOrder.YEAR_FIRST:
-        refuse_swapped(written)
-    order = options.date_order or settle_order(dict.fromkeys(written))
-    down, is_readable = _stamps_down(labels, order)
-    across = np.array(
-        [day_of(heading, order) or Stamp(day=-1) for heading in headings] or [Stamp()]
-    )
-    _refuse_months_across(across, headings)
-    # Excel adds the current year to a heading typed as 1-Jun, so a column of years outranks it.
-    if Role.YEAR in body.labels and len(set(across[:, 0].tolist()) - {0}) == 1:
-        across[:, 0] = 0
-    parts = np.where(across[None, :, :3] != 0, across[None, :, :3], down[:, None, :3])
-    is_yearless = Role.YEAR not in body.labels and not parts[..., 0].any()
-    remarks = _complete(parts, is_readable, body, options, order)
-    if is_yearless:
-        parts[..., 0] += _years_on(body, down[:, 1], of_row, options)[:, None]
-    if header.layout != Layout.MONTH_ROWS and not across[:, 0].any():
-        # Columns that run on from December into January enter the next year.
-        months_across = pd.Series(across[:, 1]).replace(0, np.nan).ffill()
-        turns = np.cumsum(np.diff(months_across, prepend=0) <= -NEW_YEAR_MONTHS)
-        parts[..., 0] += (parts[..., 0] > 0) * turns
-    dates, is_past_end = _as_dates(parts, is_readable)
+        dates.refuse_swapped(written)
+    order, zone = options.date_order or dates.settle_order(written), _zone(table)
+    stamps = _read_stamps(labels, order, zone)
+    if is_across:
+        _refuse_months_across(table, order)
+    remarks = _complete(stamps, table, options, order)
+    if Role.YEAR not in table.texts or table.header.layout == Layout.DAY_COLUMNS:
+        stamps["year"] += _years_on(stamps, table, place, which, options)
+    days, is_past_end = _as_dates(stamps)
+    # A spreadsheet shows midnight as a date alone.
+    minutes = stamps["minute"].fillna(dates.minutes_behind_india(zone)).to_numpy(np.int64)
+    at = days + minutes.astype("timedelta64[m]")
+    is_timed = stamps["minute"].notna().to_numpy() & ~np.isnat(days)
+    if zone and not is_timed.any() and not options.interval:
+        raise ForecasterError(
+            f"its days are in {zone}, but a rain day ends at 08:30 IST, which is 03:00 UTC. Only "
+            "if each amount is the rain of the 24 hours to that morning, give --interval daily."
+        )
+    is_hourly = _is_hourly(table, at[which], is_timed[which], place, options)
+    # An hour that ends after 08:30 opens the next rain day.
+    day_starts = DAY_ENDS + np.timedelta64(1, "m") - np.timedelta64(1, "D") if is_hourly else 0
+    codes, texts = pd.factorize(pd.Series([" ".join(each.values()) for each in labels]))
     return Timing(
-        of_row,
-        np.array([" ".join(label.values()) for label in labels], object),
-        np.array([f"{heading} " for heading in headings] or [""], object),
-        dates,
-        is_past_end & is_across,
-        down[:, 3].astype(np.int16),
-        remarks,
+        (at - day_starts).astype("datetime64[D]")[which],
+        at[which] if is_hourly else None,
+        (is_past_end & is_across)[which],
+        pd.Categorical.from_codes(codes[which], texts),
+        [*["hourly"] * is_hourly, *[f"times in {zone}"] * bool(zone), *remarks],
     )
 
 
-def _refuse_months_across(across: NDArray[np.int64], headings: list[str]) -> None:
+def _zone(table: LongTable) -> str:
+    """The zone that the headings, or for a table of times the titles, name; "" for India's."""
+    header = table.header
+    lines = [header.headings[header.roles[r]] for r in (Role.TIME, Role.DATE) if r in header.roles]
+    if other := next(filter(_OTHER_ZONE.search, lines), None):
+        raise ForecasterError(f"its column {other!r} is not in IST or UTC. Convert it to one.")
+    if Role.TIME in table.texts or any(":" in at for at in _first(table, Role.DATE)):
+        lines += [line for line in (*table.titles, *table.notes) if not re.search(r"\bIST\b", line)]
+    match = _ZONE.search(" ".join(lines))
+    return match[0].upper() if match and dates.minutes_behind_india(match[0]) else ""
+
+
+def _first(table: LongTable, role: Role) -> list[str]:
+    return list(table.texts[role].categories[:3]) if role in table.texts else []
+
+
+def _read_stamps(labels: list[dict[str, str]], order: DateOrder, zone: str) -> pd.DataFrame:
+    """Each label's year, month, day and minute, from the first of its columns to give each."""
+    parsers: dict[str, Callable[[str], Stamp | None]] = {
+        HEADING: lambda text: dates.parse_stamp(text, order),
+        Role.DATE: lambda text: dates.parse_stamp(text, order, zone),
+        Role.MONTH: dates.parse_month,
+        Role.YEAR: dates.parse_year,
+        Role.TIME: lambda text: dates.parse_time(text, zone),
+    }
+    stamps = pd.DataFrame(np.nan, range(len(labels)), Stamp._fields)
+    is_readable = np.ones(len(labels), bool)
+    for key, texts in pd.DataFrame(labels, dtype=object).items():
+        parsed = {text: parsers[str(key)](text) for text in texts.unique()}
+        parts = pd.DataFrame([parsed[text] or Stamp() for text in texts], dtype=float)
+        parts = parts.replace({"year": 0, "month": 0, "day": 0}, np.nan)
+        # Excel adds the current year to a heading typed as 1-Jun, so a column of years outranks it.
+        if key == HEADING and Role.YEAR in labels[0] and parts["year"].nunique() == 1:
+            parts["year"] = np.nan
+        # A date cell's midnight gives way to a column of times.
+        stamps = parts.fillna(stamps) if key == Role.TIME else stamps.fillna(parts)
+        if key in {HEADING, Role.DATE, Role.TIME}:
+            is_readable &= [bool(parsed[text]) or (key == Role.TIME and not text) for text in texts]
+    return stamps.assign(is_readable=is_readable, has_year=stamps["year"].notna())
+
+
+def _refuse_months_across(table: LongTable, order: DateOrder) -> None:
     """Jun-25, Jul-25 are months of 2025, not the 25th of each."""
-    year, month, day = across[:, :3].T
-    is_a_month_each = len(set(month.tolist()) - {0}) == len(headings) > 1
-    if is_a_month_each and not year.any() and day.all() and np.ptp(day) <= 1:
+    headings = table.header.rain_headings
+    stamps = [dates.parse_stamp(bare_name(each), order) or Stamp() for each in headings]
+    years, months, days = np.array([stamp[:3] for stamp in stamps]).T
+    is_a_month_each = len(set(months) - {0}) == len(headings) > 1
+    if is_a_month_each and not years.any() and days.all() and np.ptp(days) <= 1:
         raise ForecasterError(
             f"its columns {headings[0]!r} to {headings[-1]!r} hold monthly totals, which cannot "
             "be used. Import each day's own rain instead."
         )
 
 
-def _years_on(
-    body: Body, months: NDArray[np.int64], of_row: Indices, options: TableOptions
-) -> NDArray[np.int64]:
-    """Rows that run on from December into January enter the next year, as columns do."""
-    met = pd.unique(months[months > 0])
-    drops = np.flatnonzero(np.diff(met) < 0)
-    if len(drops) == 1 and met[-1] < met[0]:
-        before, after = met[drops[0] :][:2]
-        places = body.distinct(list(PLACE_ROLES))[1]
-        turn = np.argmax(months[of_row] == after)
-        # A new gauge may simply have begun earlier in the year than those above it.
-        if before - after >= NEW_YEAR_MONTHS and places[turn] in places[:turn]:
-            # The year is the first month's, unless the title pairs it with a later one.
-            named = None if options.year else title_month(body.table.titles)
-            years: NDArray[np.int64] = (months < met[0]) - np.int64((named or 12) < met[0])
-            return years
-    return np.zeros_like(months)
-
-
-def _as_dates(
-    parts: NDArray[np.int64], is_readable: NDArray[np.bool_]
-) -> tuple[Dates, NDArray[np.bool_]]:
-    """Also which are past the end of their month."""
-    year, month, day = np.moveaxis(parts, -1, 0)
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    dates = months.astype("datetime64[D]") + (day - 1)
-    is_whole = is_readable[:, None] & (parts > 0).all(axis=-1)
-    is_past_end = is_whole & (dates >= months + 1)
-    dates[~is_whole | is_past_end] = np.datetime64("NaT")
-    return dates, is_past_end
-
-
-def _stamps_down(
-    labels: list[dict[Role, str]], order: DateOrder
-) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """Each label's year, month, day and minute, from the first of its columns to give each."""
-    parsers: dict[Role, Callable[[str], Stamp | None]] = {
-        Role.DATE: partial(parse_stamp, order=order),
-        Role.MONTH: cache(parse_month),
-        Role.YEAR: cache(parse_year),
-        Role.TIME: cache(parse_time),
-    }
-    nothing = np.array(Stamp())
-    parts = np.tile(nothing, (len(labels), 1))
-    is_readable = np.ones(len(labels), bool)
-    for role in labels[0]:
-        stamps = [parsers[role](label[role]) for label in labels]
-        parts = np.where(parts != nothing, parts, [stamp or Stamp() for stamp in stamps])
-        if role == Role.DATE:
-            is_readable = np.array([stamp is not None for stamp in stamps])
-    return parts, is_readable
-
-
 def _complete(
-    parts: NDArray[np.int64],
-    is_readable: NDArray[np.bool_],
-    body: Body,
-    options: TableOptions,
-    order: DateOrder,
+    stamps: pd.DataFrame, table: LongTable, options: TableOptions, order: DateOrder
 ) -> list[str]:
-    """Fill in the parts of a date that no row and no heading gives."""
-    titles, roles = body.table.titles, body.table.header.roles
-    if not is_readable.any():
+    """Fill in the parts of a date that no row and no heading gives, and say where from."""
+    if not stamps["is_readable"].any():
         return []
-    if not parts[..., 2].any() and Role.DATE not in roles:
-        day = options.rain_date
-        stamp = Stamp(day.year, day.month, day.day) if day else title_date(titles, order)
-        if stamp is None:
-            raise ForecasterError(f"it {_LACKS['day']}.")
-        parts[:] = stamp[:3]
-        return [] if day else ["date from its title"]
+    if stamps["day"].isna().all():
+        day = None if Role.DATE in table.texts else options.date or title_date(table.titles, order)
+        if day is None:
+            raise ForecasterError(
+                "it has no dates. Name their column with --column date=HEADING or, only if it "
+                "holds one day's rain, give that day with --date."
+            )
+        stamps[["year", "month", "day", "has_year"]] = day.year, day.month, day.day, True
+        return [] if options.date else ["date from its title"]
     remarks = []
-    for axis, name, given, titled in (
-        (2, "day", None, None),
-        (0, "year", options.year, title_year(titles)),
-        (1, "month", options.month, title_month(titles)),
+    for part, given, titled, example in (
+        ("year", options.year, title_year(table.titles), 2022),
+        ("month", options.month, title_month(table.titles), 7),
     ):
-        if name not in roles and not parts[is_readable][..., axis].any():
-            if not (value := given or titled):
-                raise ForecasterError(f"it {_LACKS[name]}.")
-            parts[..., axis] = value
-            remarks += [] if given else [f"{name} from its title"]
+        if part not in table.texts and stamps[part].isna().all():
+            if not (given or titled):
+                raise ForecasterError(f"it names no {part}. Give it as in --{part} {example}.")
+            stamps[part] = given or titled
+            remarks += [] if given else [f"{part} from its title"]
     return remarks
+
+
+def _years_on(
+    stamps: pd.DataFrame, table: LongTable, place: Indices, which: Indices, options: TableOptions
+) -> NDArray[np.int64]:
+    """Dates without a year that run on from December into January enter the next year."""
+    months = stamps["month"].to_numpy()
+    met = stamps["month"].dropna().unique()
+    drops = np.flatnonzero(np.diff(met) < 0)
+    is_dated = stamps["has_year"].any() and Role.YEAR not in table.texts
+    if not is_dated and len(drops) == 1 and met[-1] < met[0]:
+        before, after = met[drops[0] :][:2]
+        turn = np.argmax(months[which] == after)
+        # A new gauge may simply have begun earlier in the year than those above it.
+        if before - after >= NEW_YEAR_MONTHS and place[turn] in place[:turn]:
+            # The year is the first month's, unless the title pairs it with a later one.
+            named = None if options.year or Role.YEAR in table.texts else title_month(table.titles)
+            return np.asarray((months < met[0]) - np.int64((named or 12) < met[0]))
+    return np.zeros(len(months), np.int64)
+
+
+def _as_dates(stamps: pd.DataFrame) -> tuple[Dates, Mask]:
+    """Also which are past the end of their month."""
+    parts = stamps[["year", "month", "day"]]
+    is_whole = (parts.notna().all(axis=1) & stamps["is_readable"]).to_numpy()
+    year, month, day = parts.fillna(1).to_numpy(np.int64).T
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    is_past_end = is_whole & (days >= months + 1)
+    return np.where(is_whole & ~is_past_end, days, np.datetime64("NaT")), is_past_end
+
+
+def _is_hourly(
+    table: LongTable, at: Dates, is_timed: Mask, place: Indices, options: TableOptions
+) -> bool:
+    heading = table.header.rain_headings[0]
+    is_said_hourly = re.search(r"\b(hourly|hour|hr)\b", plain_words(heading))
+    said = Interval.DAILY if names_one_day(heading) else Interval.HOURLY if is_said_hourly else None
+    interval = options.interval or said
+    if interval == Interval.HOURLY and not is_timed.any():
+        raise ForecasterError("it has hourly amounts but no times. Add a column headed Time.")
+    if interval or not is_timed.any():
+        return interval == Interval.HOURLY
+    days = at[is_timed].astype("datetime64[D]")
+    times = np.unique(at[is_timed] - days)
+    rows = pd.DataFrame({"place": place[is_timed], "day": days.view("i8"), "at": at[is_timed]})
+    has_several = len(times) > 1 and rows.drop_duplicates().duplicated(["place", "day"]).any()
+    if has_several and len(times) >= TELEMETRY_TIMES:
+        return True
+    if has_several or times[-1] >= NOON:
+        raise ForecasterError(
+            f"it has readings at {'several times of one day' if has_several else 'noon or later'}, "
+            "but a rain day ends at 08:30. If each is the rain of an hour, give --interval hourly; "
+            "if it is the rain of the 24 hours to that morning, --interval daily."
+        )
+    return False

@@ -19,8 +19,8 @@ from forecaster.intake.guidance.regridding import Regridder
 from forecaster.intake.importing import import_files
 from forecaster.intake.inbox import pull_inbox
 from forecaster.intake.input_files import find_files
-from forecaster.intake.options import TableOptions
 from forecaster.intake.withdrawing import find_import, withdraw
+from forecaster.rain.table_options import TableOptions
 from forecaster.store.batches import changed_span
 from forecaster.store.warehouse import open_warehouse
 from tests import grib

@@ -11,11 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from forecaster.errors import ForecasterError
-from forecaster.intake.options import TableOptions
-from forecaster.intake.tables import text as text_module
-from forecaster.intake.tables.parquet import read_parquet
-from forecaster.intake.tables.readings import read_tables
-from tests.offices import HEADER, TODAY, csv_text, gauge_values, read, workbook_bytes
+from tests.offices import HEADER, csv_text, gauge_values, read, workbook_bytes
 
 GAUGES = [("Sirohi", "Mount Abu"), ("Jalore", "12E3"), ("Kota", "007"), ("Jalore", "Bhīnmāl, café")]
 SPELLINGS = {"Sirohi": "सिरोही", "Jalore": "JALOR", "Kota": " kota "}
@@ -140,7 +136,7 @@ def test_text(record, layout, style, marks, encoding, line_end):
         record = {
             (d, g.replace("Bhīnmāl", "Bhinmal"), day): mm for (d, g, day), mm in record.items()
         }
-    assert_same(read(text.encode(encoding)), record)
+    assert_same(read(text.encode(encoding), encoding="cp1252" * (encoding == "cp1252")), record)
 
 
 @given(records, layouts, styles)
@@ -175,10 +171,10 @@ def test_parquet(tmp_path, date_type):
         f"COPY (SELECT gauge, district, day::{date_type} AS date, mm::FLOAT AS rain FROM rows) "
         f"TO '{path}'"
     )
-    readings = read_tables([read_parquet(path.read_bytes())], TableOptions(), today=TODAY)
+    readings = read(path.read_bytes())
     assert gauge_values(readings) == {("Kota", "007", "2017-07-24"): 0.4}
     with pytest.raises(ForecasterError, match="cut short"):
-        read_parquet(path.read_bytes()[:-20])
+        read(path.read_bytes()[:-20])
 
 
 def test_cells_that_excel_typed():
@@ -189,21 +185,29 @@ def test_cells_that_excel_typed():
     assert gauge_values(read(workbook_bytes(Rain=rows))) == {("Kota", "101", "2017-07-24"): 1}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("tail", ["", "Note: a line, with more, commas, than the, header has\n"])
-def test_a_long_file_is_read_like_a_short_one(monkeypatch, encoding, tail):
+def test_a_line_far_down_may_be_wider_than_those_on_top():
     days = [date(2017, 1, 1) + timedelta(offset) for offset in range(300)]
     lines = [f"{code},Kota,{day},0\n" for code in ("007", "7", "12E3") for day in days]
-    lines += ["\n", "Café,Kota,2017-01-01,0.4\n", "7,Kota,2018-01-01,-4\n", tail]
-    content = (HEADER + "".join(lines)).encode(encoding)
-    short = read(content)
-    monkeypatch.setattr(text_module, "LONG_TEXT_BYTES", 2000)
-    monkeypatch.setattr(text_module, "PART_CHARACTERS", 3000)
-    long = read(content)
-    assert gauge_values(long) == gauge_values(short)
-    assert gauge_values(long)["Kota", "Café", "2017-01-01"] == 0.4
-    assert [site.name for site in long.sites] == ["007", "7", "12E3", "Café"]
-    assert long.rejected["row_number"].tolist() == [904]
+    lines += ["\n", "7,Kota,2018-01-01,-4\n", "Note: a line, with more, commas, than the, header\n"]
+    readings = read(HEADER + "".join(lines))
+    assert [site.name for site in readings.sites] == ["007", "7", "12E3"]
+    assert readings.rejected["row_number"].tolist() == [903]
+
+
+def test_a_stray_byte_spoils_only_its_own_cell():
+    text = f"{HEADER}सांगोद,कोटा,24/7/17,4\n".encode() + b"Caf\xe9,Kota,24/7/17,5\n"
+    readings = read(text)
+    assert gauge_values(readings) == {("Kota", "सांगोद", "2017-07-24"): 4}
+    assert "--encoding windows-1252" in readings.rejected["detail"][0]
+    assert gauge_values(read(text.replace("कोटा".encode(), b"Kota"), encoding="windows-1252")) == {
+        ("Kota", "Café", "2017-07-24"): 5
+    }
+
+
+def test_a_degree_sign_of_windows_needs_no_option():
+    text = "Station,Lat (°N),Long (°E),Date,Rain\nAbu,24°36'N,72.72°,24/7/17,4"
+    (site,) = read(text.encode("cp1252")).sites
+    assert (site.district, site.latitude, site.longitude) == ("Sirohi", 24.6, 72.72)
 
 
 @settings(max_examples=60)

@@ -1,15 +1,13 @@
-import io
-import zipfile
 from datetime import date
 
 import numpy as np
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.intake.options import DateOrder, Interval, Places, Role, Unit
-from forecaster.intake.tables import read_district_table, workbooks
+from forecaster.intake.tables import cells
 from forecaster.rain.sources import Source
-from tests.offices import HEADER, TODAY, csv_text, gauge_values, read, workbook_bytes
+from forecaster.rain.table_options import DateOrder, Interval, Places, Role, Unit
+from tests.offices import HEADER, csv_text, gauge_values, read, workbook_bytes
 
 SANGOD = {("Kota", "Sangod", "2017-07-24"): 12.5, ("Kota", "Sangod", "2017-07-25"): 0}
 IMD_HEADER = 'State,District,Date,Daily Actual,Daily Normal,Daily Category,"Weekly \nActual"\n'
@@ -129,7 +127,7 @@ def test_a_table_without_dates_needs_one():
     text = "Station,District,Rain\nSangod,Kota,12.5"
     with pytest.raises(ForecasterError, match="--date"):
         read(text)
-    assert read(text, rain_date=date(2017, 7, 24)).span == (date(2017, 7, 24),) * 2
+    assert read(text, date=date(2017, 7, 24)).span == (date(2017, 7, 24),) * 2
 
 
 def test_the_filler_for_31_june_is_not_a_reading():
@@ -230,29 +228,35 @@ def test_a_monsoon_day_that_is_dry_all_over_india_is_missing():
     assert readings.rejected["reason"].tolist() == ["false zero"]
 
 
-def test_imds_district_table():
-    table = read_district_table(
-        (
-            IMD_HEADER + "RAJASTHAN,JALOR,2026-07-30,0,2.5,ND,9\n"
-            "RAJASTHAN,PRATAPGARH,2026-07-30,0,3.5,NR,9\n"
-            "UTTAR PRADESH,PRATAPGARH,2026-07-30,40,9,LE,9\n"
-            "RAJASTHAN,SIROHEE,2026-07-30,4,9,D,9\n"
-        ).encode(),
-        today=TODAY,
+def test_imds_district_table_as_a_file():
+    readings = read(
+        IMD_HEADER + "RAJASTHAN,JALOR,2026-07-30,0,2.5,ND,9\n"
+        "RAJASTHAN,PRATAPGARH,2026-07-30,0,3.5,NR,9\n"
+        "UTTAR PRADESH,PRATAPGARH,2026-07-30,40,9,LE,9\n"
     )
-    assert table.readings["district"].tolist() == ["Jalore", "Pratapgarh"]
+    assert readings.district_source == Source.DISTRICT_TABLE
+    assert readings.district_days["district"].tolist() == ["Jalore", "Pratapgarh"]
     np.testing.assert_equal(
-        table.readings[["rain_mm", "normal_mm"]].to_numpy(), [[np.nan, 2.5], [0, 3.5]]
+        readings.district_days[["rain_mm", "normal_mm"]].to_numpy(), [[np.nan, 2.5], [0, 3.5]]
     )
-    (problem,) = table.problems()
-    assert "row 5" in problem
-    assert "the nearest name is Sirohi" in problem
 
 
-@pytest.mark.parametrize("content", [b"<html>Busy</html>", b"Date,Kota,Bundi\n24/7/17,1,2", b""])
-def test_what_is_not_imds_district_table(content):
-    with pytest.raises(ForecasterError, match="expected IMD's district table"):
-        read_district_table(content, today=TODAY)
+def test_a_row_of_amounts_is_not_taken_for_the_header():
+    text = (
+        "record_type,state,district_no,district,daily_actual,daily_normal,daily_category,season\n"
+        "STATE,EAST RAJASTHAN,,,12.0,10.0,E,300.0\n"
+        "DISTRICT,EAST RAJASTHAN,1,AJMER,4.5,6.5,D,210.5\n"
+        "DISTRICT,EAST RAJASTHAN,2,ALWAR,8.0,7.0,N,14\n"
+    )
+    assert district_values(read(text, date=date(2026, 7, 7))) == {
+        ("Ajmer", "2026-07-07"): 4.5,
+        ("Alwar", "2026-07-07"): 8,
+    }
+
+
+def test_a_state_beside_a_heading_is_no_gauge():
+    text = ",Kota (Rajasthan),Pratapgarh (Uttar Pradesh)\n2024-07-23,3.0,5.0"
+    assert district_values(read(text)) == {("Kota", "2024-07-23"): 3}
 
 
 @pytest.mark.parametrize(
@@ -279,13 +283,7 @@ def test_refusals(content, message):
 
 def test_a_workbook_past_a_limit_is_refused_unread(monkeypatch):
     content = workbook_bytes(Rain=[["Date", "Kota"], ["24/7/17", 1]])
-    stray = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as book, zipfile.ZipFile(stray, "w") as copy:
-        for name in book.namelist():
-            copy.writestr(name, book.read(name).replace(b"B2", b"XFD1048576"))
-    with pytest.raises(ForecasterError, match="stray cells"):
-        read(stray.getvalue())
-    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(cells, "MAX_WORKBOOK_UNPACKED_BYTES", 1000)
     with pytest.raises(ForecasterError, match="past the limit of 1,000"):
         read(content)
 

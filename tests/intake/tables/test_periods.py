@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.intake.options import DateOrder, Interval
+from forecaster.rain.table_options import DateOrder, Interval
 from tests.offices import HEADER, csv_text, gauge_values, read, workbook_bytes
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from forecaster.geography.places import former_districts, stated_district
 from forecaster.rain.gauges import GaugeRegister, Site
-from tests.offices import gauge_values, read
+from forecaster.store.warehouse import open_warehouse
+from tests.offices import FINDER, gauge_values, load, read
 
 HEADER = "State,District,Station,Lat,Long,Date,Rain\n"
 
@@ -64,7 +64,7 @@ def test_names_repeat_between_districts():
     ],
 )
 def test_variants_and_districts_of_2023_with_one_parent(name, former):
-    assert former_districts(stated_district(name)) == (former,)
+    assert FINDER.former_districts(FINDER.named(name)) == (former,)
 
 
 def test_those_with_several_are_split_by_coordinates():
@@ -82,8 +82,29 @@ def test_those_with_several_are_split_by_coordinates():
 
 
 def test_and_are_not_guessed_without():
-    rejected = read(HEADER + ",Beawar,Jaitaran,,,24/7/17,1").rejected
-    assert "latitude and longitude" in rejected["detail"][0]
+    readings = read(HEADER + ",Beawar,Jaitaran,,,24/7/17,1\n,Kekri,Sarwar,,,24/7/17,1")
+    assert [(site.district, site.new_district) for site in readings.sites] == [("Beawar", "Beawar")]
+    assert "latitude and longitude" in readings.rejected["detail"][0]
+
+
+def test_a_gauge_stays_one_as_files_come_to_name_its_new_district(home):
+    files = [",Barmer,Siwana,,", ",Balotra,Siwana,,", ",,Siwana,,"]
+    files += [",Beawar,Jaitaran,,", ",Beawar,Jaitaran,26.20,73.94", ",Beawar,Jaitaran,,"]
+    with open_warehouse(home) as db:
+        for day, place in enumerate(files, start=1):
+            assert not load(db, f"{HEADER}{place},{day}/7/17,1").problems
+        query = "SELECT gauge_id, district, new_district FROM internal.gauge_sites ORDER BY site_id"
+        assert list(dict.fromkeys(db.execute(query).fetchall())) == [
+            (1, "Barmer", ""),
+            (1, "Barmer", "Balotra"),
+            (2, "Beawar", "Beawar"),
+            (2, "Pali", "Beawar"),
+        ]
+
+
+def test_the_option_may_name_a_new_district():
+    (site,) = read("Station,Date,Rain\nSiwana,24/7/17,1", district="Balotra").sites
+    assert (site.district, site.new_district) == ("Barmer", "Balotra")
 
 
 def test_namesakes_in_a_new_district_and_its_parent_stay_apart():
@@ -93,9 +114,17 @@ def test_namesakes_in_a_new_district_and_its_parent_stay_apart():
     ]
 
 
-def test_figures_of_a_parent_and_its_child_are_averaged():
-    (row,) = read("Date,Barmer,Balotra\n24/7/17,10,20").district_days.itertuples()
-    assert (row.district, row.rain_mm) == ("Barmer", 15)
+def test_a_table_by_the_41_gives_figures_on_both_maps():
+    rows = read("Date,Kota,Barmer,Balotra,Beawar\n23/7/17,1,5,,\n24/7/17,2,10,20,7").district_days
+    assert {(r.area_set, r.district, r.rain_date.day): r.rain_mm for r in rows.itertuples()} == {
+        ("districts-33", "Kota", 23): 1,
+        ("districts-33", "Barmer", 23): 5,
+        ("districts-33", "Kota", 24): 2,
+        ("districts-33", "Barmer", 24): 15,
+        ("districts-41", "Barmer", 24): 10,
+        ("districts-41", "Balotra", 24): 20,
+        ("districts-41", "Beawar", 24): 7,
+    }
 
 
 def test_coordinates_that_contradict_the_district():
@@ -114,6 +143,6 @@ def test_coordinates_alone_place_a_gauge():
 def test_a_gauge_is_known_by_code_or_by_name():
     register = GaugeRegister()
     labels = [("Sangod", "007"), ("SANGOD", ""), ("", "007"), ("007", ""), ("Sangod", "7")]
-    labels += [("", "1-11"), ("", "11-1")]
+    labels += [("", "1-11"), ("", "11-1"), ("", "7.0")]
     numbers = [register.identify(Site("Kota", *label)).gauge_id for label in labels]
-    assert numbers == [1, 1, 1, 1, 2, 3, 4]
+    assert numbers == [1, 1, 1, 1, 2, 3, 4, 2]

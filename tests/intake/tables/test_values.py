@@ -1,13 +1,15 @@
 import math
+from datetime import date
 
 import pytest
 
 from forecaster.errors import ForecasterError
-from forecaster.intake.options import DateOrder, Role, Unit
 from forecaster.intake.tables.dates import Stamp, parse_month, parse_stamp, settle_order
 from forecaster.intake.tables.headings import role_of
 from forecaster.intake.tables.titles import title_unit, title_year
-from forecaster.intake.tables.values import UNREADABLE, amount_mm, degrees, units_in
+from forecaster.intake.tables.values import UNREADABLE, amount_mm, degrees, unit_in
+from forecaster.rain.table_options import DateOrder, Role, Unit
+from tests.offices import HEADER, read
 
 
 def test_amounts():
@@ -54,7 +56,7 @@ def test_missing_is_never_zero(text, unit):
     ],
 )
 def test_spellings_of_a_date(text):
-    assert parse_stamp(text)[:3] == (2017, 7, 24)
+    assert read(f'{HEADER}A,Kota,"{text}",1').span[0] == date(2017, 7, 24)
 
 
 @pytest.mark.parametrize("text", ["", "Total", "32/07/2017", "00/07/2017", "24/07/217", "1 2 3 4"])
@@ -126,7 +128,7 @@ def test_headings(role, headings):
     ],
 )
 def test_units(heading, unit):
-    assert units_in(heading) == {unit}
+    assert unit_in(heading) == unit
 
 
 def test_titles_say_only_what_they_plainly_say():

@@ -1,9 +1,10 @@
 """What a user can say about a table that does not say it itself."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import date
+import datetime
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from fnmatch import fnmatchcase
 
 
 class Unit(StrEnum):
@@ -48,20 +49,45 @@ class Role(StrEnum):
     CATEGORY = "category"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class TableOptions:
     """A table's own columns and headings outrank these; these outrank its titles."""
 
     year: int | None = None
     month: int | None = None
-    rain_date: date | None = None
+    date: datetime.date | None = None
     date_order: DateOrder | None = None
     unit: Unit | None = None
     interval: Interval | None = None
     district: str | None = None
     gauge: str | None = None
     places: Places | None = None
+    encoding: str | None = None
     columns: Mapping[Role, str] = field(default_factory=dict)
     """Headings that we would not recognise, or that we cannot choose between."""
+    ignore: tuple[str, ...] = ()
+    """Headings of remarks or flags that do not bear on the amounts."""
     model: str | None = None
     """Not of a table, but of guidance: the weather model that made it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedOptions(TableOptions):
+    """An entry of `[[files]]` in the settings: the options for the files whose names match."""
+
+    pattern: str
+
+    def __post_init__(self) -> None:
+        if self.year is not None and not 1901 <= self.year <= 2199:
+            raise ValueError("write the year in full, as in 2022")
+        if self.month is not None and not 1 <= self.month <= 12:
+            raise ValueError("month must be from 1 to 12")
+
+
+def options_for(name: str, saved: Iterable[SavedOptions], given: TableOptions) -> TableOptions:
+    """Those saved under the first pattern that a file's name matches, bar any that are given."""
+    for entry in saved:
+        if fnmatchcase(name.lower(), entry.pattern.lower()):
+            unsaid = {key: getattr(entry, key) for key, value in vars(given).items() if not value}
+            return replace(replace(given, **unsaid), columns={**entry.columns, **given.columns})
+    return given

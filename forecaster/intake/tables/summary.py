@@ -4,9 +4,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from forecaster.geography.atlas import shipped_atlas
-from forecaster.geography.districts import district_names
-from forecaster.intake.tables.entries import Entries
+from forecaster.geography.atlas import Atlas
+from forecaster.intake.tables.validate import Validated
 from forecaster.quality.gauge_means import gauges_needed
 from forecaster.rain.gauges import KnownSite, Site
 from forecaster.rain.readings import Finding
@@ -15,7 +14,7 @@ from forecaster.words import counted, listed
 MAX_GAUGES_NAMED = 8
 
 
-def table_remarks(tables: Sequence[Entries], *, repeats: int) -> list[str]:
+def table_remarks(tables: Sequence[Validated], repeats: int) -> list[str]:
     """What was passed over, since it could have been readings, as of a gauge called Sum."""
     counts = {
         "missing cells": sum(table.missing.total() for table in tables),
@@ -24,32 +23,32 @@ def table_remarks(tables: Sequence[Entries], *, repeats: int) -> list[str]:
     }
     headers = [each.table.header for each in tables]
     passed_over = {
-        "columns not read": [each.headings[at] for each in headers for at in each.unread_columns],
-        "rows taken for totals": [label for each in tables for label in each.total_labels],
+        "columns not read": [each.headings[at] for each in headers for at in each.other_columns],
+        "rows taken for totals": [label for each in tables for label in each.table.total_labels],
     }
     return [f"{what}: {count:,}" for what, count in counts.items() if count] + [
-        f"{what}: {textwrap.shorten(', '.join(dict.fromkeys(names)), 80)}"
+        f"{what}: {textwrap.shorten(', '.join(dict.fromkeys(filter(None, names))), 80)}"
         for what, names in passed_over.items()
-        if names
+        if any(names)
     ]
 
 
-def gauge_remarks(sites: Sequence[Site], known: Sequence[KnownSite]) -> list[str]:
+def gauge_remarks(sites: Sequence[Site], known: Sequence[KnownSite], atlas: Atlas) -> list[str]:
     """New gauges, which may be old ones respelt, and the districts that still have too few."""
     stored = {each.site.gauge_id: each.site for each in known if not each.is_withdrawn}
     read = {site.gauge_id: site for site in sites}
     new = [f"{s.name or s.code} ({s.district})" for key, s in read.items() if key not in stored]
     remarks = [f"new gauges: {listed(new, at_most=MAX_GAUGES_NAMED)}"] if new and stored else []
     counts = Counter(site.district for site in (stored | read).values())
-    needed = dict(zip(district_names(), gauges_needed(shipped_atlas().districts), strict=True))
-    districts = sorted({site.district for site in sites})
+    needed = dict(zip(atlas.districts.names, gauges_needed(atlas.districts), strict=True))
+    districts = sorted({site.district for site in sites} & set(needed))
     for lacking, purpose in ((1, "outrank IMD"), (2, "give a figure")):
         if names := [name for name in districts if needed[name] - counts[name] == lacking]:
             remarks.append(f"too few gauges to {purpose}: {', '.join(names)}")
     return remarks
 
 
-def findings_in(tables: Sequence[Entries], sites: Sequence[Site]) -> list[Finding]:
+def findings_in(tables: Sequence[Validated], sites: Sequence[Site]) -> list[Finding]:
     findings = [
         Finding(
             "misplaced gauge",

@@ -27,14 +27,15 @@ from forecaster.rain.guidance import GuidanceRun
 Result = TypeVar("Result")
 
 INDEX_SECONDS = 15
-MESSAGE_SECONDS = 45
+MESSAGE_SECONDS = 60
 SIXTH_DAY_SECONDS = 20
 # The longest Retry-After that is waited out, when no other mirror will serve.
 PATIENCE_SECONDS = 60
 # An index is 40 kB and a message 1 MB.
 MAX_INDEX_BYTES = 5 * 10**6
 MAX_MESSAGE_BYTES = 20 * 10**6
-STEPS_AT_ONCE = 4
+# For each model. More would share a slow line so thinly that none met its deadline.
+STEPS_AT_ONCE = 3
 
 
 @dataclass

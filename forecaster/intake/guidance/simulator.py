@@ -58,8 +58,8 @@ def _write(path: Path, first_date: date, daily_mm: Rain) -> None:
 
     first_at = last_run_start(first_date)
     axes = {
-        "time": np.arange(len(daily_mm)),
-        "step": day_bounds(first_at, len(LEAD_DAYS)),
+        "time": np.arange(len(daily_mm), dtype=float),
+        "step": np.array(day_bounds(first_at, len(LEAD_DAYS))),
         "latitude": LATITUDES,
         "longitude": LONGITUDES,
     }

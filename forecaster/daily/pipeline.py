@@ -128,10 +128,13 @@ def _run_past_day(desk: Desk, issue_date: date, delay_days: int | None) -> RunRe
     """It takes the inbox, but neither fetches nor mails."""
     result, now = RunResult(), desk.clock()
     with job_lock(desk.home, wait_seconds=BRIEF_WAIT_SECONDS):
+        earlier = untold_notices(desk.home)
         make_ready(desk.home, now=now)
         with open_warehouse(desk.home) as db:
             _take_inbox(db, desk, now, result)
             _publish(db, desk, past_issue(db, desk, issue_date, delay_days, now=now), result)
+        posted = [each.text for each in untold_notices(desk.home) if each not in earlier]
+    result.notices = list(dict.fromkeys([*posted, *result.notices]))
     return result
 
 

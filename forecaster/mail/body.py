@@ -81,6 +81,15 @@ def heaviest_gauge(report: DayReport, places: Sequence[AreaReport]) -> GaugeRead
     return wettest[0] if is_heavy else None
 
 
+def hides_a_risk(place: AreaNews) -> bool:
+    """It is a division, and one of its districts faces worse than its average does."""
+    return any(each.is_at_risk and _gravest(each) > _gravest(place) for each in place.districts)
+
+
+def _gravest(place: AreaNews) -> tuple[bool, float, bool]:
+    return max(day.gravity for day in place.days)
+
+
 def _masthead(report: DayReport) -> str:
     issue = report.issue
     labels = {
@@ -103,10 +112,9 @@ def _what_changed(letter: Letter, earlier: Issue) -> Paragraph:
 
 
 def _area(report: DayReport, place: AreaReport) -> Iterator[Paragraph]:
-    # A division's districts get a table, and the lead too if only they are at risk.
     lead, *rest = wording.area_sentences(replace(place, districts=()))
-    if not place.is_at_risk and any(each.is_at_risk for each in place.districts):
-        lead, rest = wording.state_sentences(place.districts)[0], [lead]
+    if hides_a_risk(place):
+        lead, rest = wording.state_sentences(place.districts)[0], [lead, *rest]
     yield Paragraph("lead", lead)
     yield Paragraph("plain", " ".join(rest))
     yield Paragraph("notice", f"{place.already_fallen} {place.context}".strip())

@@ -1,17 +1,18 @@
 """The forecast message: the news in the subject, enough in the body, the PDFs attached."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from email.message import EmailMessage
 
 from forecaster.mail.audience import Letter
-from forecaster.mail.body import forecast_body, heaviest_gauge
+from forecaster.mail.body import forecast_body, heaviest_gauge, hides_a_risk
 from forecaster.mail.mailer import Mailer
 from forecaster.report import formats
 from forecaster.report.documents.folders import STATE_PAGE, day_folder
 from forecaster.report.documents.pages import Templates
 from forecaster.report.summaries import fallen, wording
 from forecaster.report.summaries.day import AreaReport, DayReport
-from forecaster.report.summaries.news import with_districts
+from forecaster.report.summaries.news import AreaNews, with_districts
 
 
 def forecast_message(
@@ -51,4 +52,12 @@ def _subject(report: DayReport, places: Sequence[AreaReport], *, is_revised: boo
             f"{formats.rough_mm(gauge.rain_mm)} mm fell at {gauge.gauge} ({gauge.district}) "
             f"to 08:30 on {formats.short_date(gauge.rain_date)}. "
         )
-    return prefix + wording.subject(covered, is_state=not places)
+    named = [each for place in covered for each in _to_name(place)]
+    return prefix + wording.subject(named, is_state=not places)
+
+
+def _to_name(place: AreaReport) -> Sequence[AreaNews]:
+    """A division stands for its districts, unless one of them has graver news."""
+    if hides_a_risk(place) or any(each.downpour for each in place.districts):
+        return place.districts
+    return [replace(place, districts=())]

@@ -48,8 +48,6 @@ def dry_home(tmp_path_factory):
     with open_warehouse(office.home) as db:
         store_rain(db, TODAY - 21 * DAY, dry_days(21))
     (office.home.root / "list.csv").write_text(RECIPIENTS)
-    for name in ("division.html", "catchment.html"):
-        (office.home.templates / name).write_text("<p>{{ place.sentence }}")
     office.run(at(clock="09:30"))
     return office.home
 

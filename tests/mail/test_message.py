@@ -14,6 +14,7 @@ from forecaster.home import Home
 from forecaster.mail.audience import Letter
 from forecaster.mail.mailer import Mailer
 from forecaster.mail.message import forecast_message
+from forecaster.rain.classes import HEAVY_MM, INTENSITIES, intensity_of
 from forecaster.rain.days import DAY
 from forecaster.report import formats
 from forecaster.report.documents.daily import read_report
@@ -90,6 +91,27 @@ def test_a_commissioner_gets_one_summary_with_a_row_for_each_district(day, names
     text, html = parts(message_for(day, *names))
     assert html.count("<h2") == 2
     assert all(text.count(f"\n- {name}: ") == 1 for name in ("Barmer", "Pali", "Sirohi"))
+
+
+def test_a_division_is_named_unless_its_average_hides_a_districts_risk(day):
+    mailer, templates, report = day
+    division = report.area(ATLAS.resolve("Bikaner division"))
+    calm = replace(division.today, headline_class=INTENSITIES[0], intensity=INTENSITIES[0])
+    grave = replace(calm, headline_class=intensity_of(HEAVY_MM), p_heavy=0.12)
+
+    def subject_and_text(first_day):
+        first, *others = (replace(each, days=(calm,) * 5) for each in division.districts)
+        districts = (replace(first, days=(first_day, *first.days[1:])), *others)
+        changed = replace(division, days=(calm,) * 5, districts=districts)
+        areas = tuple(changed if each is division else each for each in report.areas)
+        message = message_for((mailer, templates, replace(report, areas=areas)), "Bikaner division")
+        return message["Subject"], parts(message)[0].splitlines()[2]
+
+    assert all("in Bikaner division" in each for each in subject_and_text(calm))
+    assert all(
+        each.startswith("Heavy rain") and "possible in Bikaner (12% chance)" in each
+        for each in subject_and_text(grave)
+    )
 
 
 def test_a_dams_engineer_gets_volumes_and_the_makers_get_their_credit(day):

@@ -41,13 +41,12 @@ def read_evidence(
     """Every source's account as it was sent, with the operator's rulings applied."""
     span, districts = (first_date, last_date), region.atlas.districts
     dates, cells = dates_between(*span), _read_cells(db, *span)
-    points = {Kind.FIELD: lambda: region.field, Kind.WINDOW: lambda: region.window}
     accounts = []
     for source, figures in newest_readings(db, districts, *span).items():
         if source not in GAUGE_SOURCES:
             layers = {Kind.DISTRICTS: Layer(region.districts, figures.rain_mm.astype(np.float32))}
             for kind, rain_mm in cells.get(source, {}).items():
-                layers[kind] = Layer(points[kind](), rain_mm)
+                layers[kind] = Layer(region.cells(kind), rain_mm)
             accounts.append(Account(source, dates, region, layers))
     rulings = standing_rulings(db, *span)
     for account in accounts:

@@ -57,9 +57,7 @@ def _doubt_points(account: Account, layer: Layer, witnesses: Witnesses) -> None:
         if reason := _reason(extreme, points.kind):
             rule, why = reason
             if layer in account.cell_layers:
-                where = (
-                    f"{points.latitude[extreme.point]:g} N {points.longitude[extreme.point]:g} E"
-                )
+                where = points.position(extreme.point)
                 why = f"the cell at {where} has {extreme.rain_mm:.0f} mm, and {why}"
             doubt = Doubt(Verdict.UNCONFIRMED, rule, Extent.READING, why)
             account.doubt_point(layer, extreme.day, extreme.point, doubt)

@@ -62,12 +62,14 @@ def _memberships(sites: Sequence[Site], districts: Atlas) -> tuple[Mask, Mask]:
 
 def _is_filed_by_new_map(is_active: Mask, sites: Sequence[Site], districts: Atlas) -> Mask:
     """(days, districts): an active gauge is filed under a district that was cut from this one."""
-    parents = {area.name: area.former_districts for area in districts.of_set(DISTRICTS_41)}
-    is_cut_from = [
-        [name in parents.get(site.new_district, ()) for name in districts.names] for site in sites
-    ]
-    shape = len(sites), len(districts)
-    return np.asarray(_count(is_active, np.array(is_cut_from, bool).reshape(shape)) > 0)
+    parents = {
+        area.name: np.isin(districts.names, area.former_districts)
+        for area in districts.of_set(DISTRICTS_41)
+    }
+    is_cut_from = np.zeros((len(sites), len(districts)), bool)
+    for row, site in zip(is_cut_from, sites, strict=True):
+        row[:] = parents.get(site.new_district, False)
+    return np.asarray(_count(is_active, is_cut_from) > 0)
 
 
 def gauge_district_means(

@@ -54,6 +54,9 @@ class Points:
     is_watched: Mask
     """In the state or in a dam's catchment, where a false amount would be reported."""
 
+    def position(self, point: int) -> str:
+        return f"{self.latitude[point]:g} N {self.longitude[point]:g} E"
+
 
 @dataclass(frozen=True, eq=False)
 class Region:
@@ -98,6 +101,9 @@ class Region:
             fringe=cells_around(cells, WINDOW.shape, range(1, steps)),
             is_watched=self._watched.window_shares.any(axis=1),
         )  # fmt: skip
+
+    def cells(self, kind: Kind) -> Points:
+        return self.field if kind == Kind.FIELD else self.window
 
     @cached_property
     def overlaps(self) -> Mask:

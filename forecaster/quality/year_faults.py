@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from forecaster.geography.grids import COARSE, WINDOW, Grid, Rain, field_cells
+from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.quality.accounts import Account, Doubt
 from forecaster.quality.day_faults import find_copies
 from forecaster.quality.points import Indices, Kind, Region
@@ -104,7 +104,7 @@ def _excess(state_mm: Rain, dates: Dates, region: Region) -> tuple[str, int] | N
 
 def _falsely_dry(monsoon_mm: Rain, kind: Kind) -> Indices:
     """Cells with next to none of the monsoon's rain that fell around them."""
-    grid: Grid = COARSE if kind == Kind.FIELD else WINDOW
+    grid = COARSE if kind == Kind.FIELD else WINDOW
     cells = field_cells() if kind == Kind.FIELD else np.arange(monsoon_mm.shape[1])
     is_judged = np.isfinite(monsoon_mm).sum(axis=0) >= MIN_MONSOON_DAYS
     total_mm = np.where(is_judged, np.nansum(monsoon_mm, axis=0), np.nan)
@@ -125,9 +125,6 @@ def _falsely_dry(monsoon_mm: Rain, kind: Kind) -> Indices:
 
 
 def _positions(cells: Mapping[Kind, Indices], region: Region) -> str:
-    points = {kind: region.field if kind == Kind.FIELD else region.window for kind in cells}
     return ", ".join(
-        f"{points[kind].latitude[cell]:g} N {points[kind].longitude[cell]:g} E"
-        for kind, dry in cells.items()
-        for cell in dry
+        region.cells(kind).position(cell) for kind, dry in cells.items() for cell in dry
     )

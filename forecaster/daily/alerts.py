@@ -58,9 +58,13 @@ def alert_operator(
     return lines
 
 
-def post_quality_notices(db: Database, home: Home, today: date) -> None:
-    """Ask about recent readings that are unconfirmed, and tell of those that were set aside."""
-    for notice in quality_notices(db, today - QUALITY_SPAN):
+def post_quality_notices(db: Database, home: Home, today: date, *, after_batch: int) -> None:
+    """Ask about readings that are unconfirmed, and tell of those that were set aside.
+
+    They are those of recent days, and those of any day that the run's own batches brought in doubt.
+    """
+    recent = quality_notices(db, today - QUALITY_SPAN)
+    for notice in (*quality_notices(db, date.min, after_batch=after_batch), *recent):
         post_notice(home, notice.text, key=f"quality {notice.is_question} {notice.identity}")
 
 

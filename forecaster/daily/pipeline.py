@@ -27,6 +27,7 @@ from forecaster.rain.days import IST, ist_date
 from forecaster.rain.issues import Cause, Issue
 from forecaster.report.documents.daily import has_reports, publish_reports
 from forecaster.report.documents.press import open_press
+from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
 from forecaster.store.issues import find_issue
 from forecaster.store.ledger import Delivery, Outcome, Run, read_answers, record_run
@@ -90,10 +91,11 @@ def run(desk: Desk, options: RunOptions) -> RunResult:
             now = desk.clock()
             make_ready(desk.home, now=now)
             with open_warehouse(desk.home) as db:
+                before = newest_batch(db)
                 _fetch(db, desk, options, now, result)
                 _take_inbox(db, desk, now, result)
                 _forecast(db, desk, options, now, result)
-                post_quality_notices(db, desk.home, ist_date(now))
+                post_quality_notices(db, desk.home, ist_date(now), after_batch=before)
             _mail(desk, options, result)
         except Exception as error:
             reasons = [_why(error), *result.passing_faults, *result.notices]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from forecaster.intake.recording import refuse_mixing
+from forecaster.quality.settling import changing_readings
 from forecaster.rain.guidance import GuidanceRun, model_title
 from forecaster.rain.sources import Source
-from forecaster.store.areas import read_atlas
 from forecaster.store.batches import BatchKind, add_batch
-from forecaster.store.connection import Database, transaction
+from forecaster.store.connection import Database
 from forecaster.store.guidance import add_runs
 
 
@@ -29,8 +29,7 @@ def open_guidance_batch(
 
 def record_fetched_runs(db: Database, runs: Sequence[GuidanceRun], *, now: datetime) -> None:
     """Each is a download of its own, which can be withdrawn by its name."""
-    atlas = read_atlas(db)
-    with transaction(db):
+    with changing_readings(db, now=now) as atlas:
         for run in runs:
             name = f"{model_title(run.model)} {run.run_at:%Y-%m-%d %H} UTC"
             add_runs(db, atlas, [run], batch_ids=[open_guidance_batch(db, "fetch", name, now=now)])

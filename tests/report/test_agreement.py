@@ -153,7 +153,7 @@ def test_an_area_listed_at_risk_says_so_itself(busy_report, seed, newest):
     assert is_listed == bool(re.match("Moderate|Heavy|Very heavy|Extremely", kota.sentence))
     if is_listed:
         gravest = max(kota.days, key=lambda day: (day.gravity, -day.lead_days))
-        assert wording.headline_title(gravest) in subject.lower()
+        assert wording.class_name(gravest) in subject.lower()
         assert formats.weekday_date(gravest.target_date) in kota.sentence
         assert wording.headline_chance(gravest).removeprefix("about ") in kota.sentence
         assert re.search("मध्यम या अधिक|भारी वर्षा (संभव|का अनुमान)", kota.hindi_line)

@@ -40,7 +40,7 @@ def area_text(place: AreaNews) -> str:
     first = place.leading_day
     sentences = [f"{_window(first)} {_outcome(first)}{_other_chances(first)}"]
     if first != place.today:
-        sentences.append(f"उससे पहले {_until(place.today)} {_outcome(place.today)}")
+        sentences.append(f"उससे पहले {_until(place.today)} {_outcome(place.today)}{_in_places(place.today)}")
     if later := [each for each in place.later_risks if each != first]:
         more = f"; {len(later) - 1} अन्य दिन भी जोखिम" if later[1:] else ""
         sentences.append(f"{_window(later[0])} {_outcome(later[0])}{more}")
@@ -94,12 +94,13 @@ def _bracketed_chance(forecast: Forecast, noun: str = "संभावना ") 
 
 
 def _other_chances(forecast: Forecast) -> str:
-    text = ""
-    if forecast.is_dry and forecast.may_shower:
-        text += f"; हल्की या अधिक वर्षा की संभावना {_chance(forecast, forecast.p_rainy)}"
-    if forecast.may_be_heavy_in_places:
-        text += f"; कहीं-कहीं भारी वर्षा की संभावना {_chance(forecast, forecast.p_local_heavy)}"
-    return text
+    shower = f"; हल्की या अधिक वर्षा की संभावना {_chance(forecast, forecast.p_rainy)}"
+    return (shower if forecast.is_dry and forecast.may_shower else "") + _in_places(forecast)
+
+
+def _in_places(forecast: Forecast) -> str:
+    text = f"; कहीं-कहीं भारी वर्षा की संभावना {_chance(forecast, forecast.p_local_heavy)}"
+    return text if forecast.may_be_heavy_in_places else ""
 
 
 def _chance(forecast: Forecast, probability: float | None) -> str:

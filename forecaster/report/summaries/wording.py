@@ -6,7 +6,7 @@ No sentence is a warning or an all-clear, each names its day, and each chance is
 from collections.abc import Sequence
 
 from forecaster.geography.areas import STATE, Area
-from forecaster.rain.classes import HEAVY_MM, MODERATE_MM, intensity_of
+from forecaster.rain.classes import HEAVY_MM, MODERATE_MM, RAINY_MM, intensity_of
 from forecaster.report import formats
 from forecaster.report.summaries import fallen
 from forecaster.report.summaries.forecasts import Forecast
@@ -84,7 +84,8 @@ def details(forecast: Forecast) -> str:
         amounts.append(f"about {formats.rough_mm(amount_mm)} mm ({intensity_of(amount_mm).label})")
     if forecast.range_mm:
         amounts.append(f"{span(forecast)} mm on 8 such days in 10")
-    if forecast.may_shower:
+    # For light rain, that chance is already the outcome's own.
+    if forecast.may_shower and forecast.headline_class.from_mm != RAINY_MM:
         chances.append(f"of a rainy day {day_chance(forecast, forecast.p_rainy)}")
     if forecast.may_be_heavy_in_places:
         chances.append(f"of heavy rain in places {day_chance(forecast, forecast.p_local_heavy)}")
@@ -104,7 +105,9 @@ def area_sentences(place: AreaNews) -> list[str]:
     name, today, first = place.area.title, place.today, place.leading_day
     sentences = [_day_sentence(first, name, place.area.kind)]
     if first != today:
-        sentences.append(f"Before that, {_short_until(today)}: {outcome(today)}.")
+        chance = formats.chance(today.p_local_heavy)
+        in_places = f", heavy rain in places {chance}" if today.may_be_heavy_in_places else ""
+        sentences.append(f"Before that, {_short_until(today)}: {outcome(today)}{in_places}.")
     if later := [each for each in place.later_risks if each != first]:
         more = f", and a risk on {counted(len(later) - 1, 'other day')}" if later[1:] else ""
         also = "Also" if first != today else "Later"
@@ -139,7 +142,8 @@ def subject(places: Sequence[AreaNews], *, is_state: bool) -> str:
         f"{_where(each, len(places) if is_state else 0, at_most=3, rest='more')} "
         f"{_short_until(each.forecast)}"
         for each in groups
-        if each.forecast.is_at_risk or each is groups[0]
+        if each is groups[0]
+        or each.forecast.headline_class.from_mm > groups[0].forecast.headline_class.from_mm
     ]
     if not groups:
         where = STATE if is_state else listed([each.area.title for each in places], at_most=3)

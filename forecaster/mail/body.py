@@ -81,15 +81,6 @@ def heaviest_gauge(report: DayReport, places: Sequence[AreaReport]) -> GaugeRead
     return wettest[0] if is_heavy else None
 
 
-def hides_a_risk(place: AreaNews) -> bool:
-    """It is a division, and one of its districts faces worse than its average does."""
-    return any(each.is_at_risk and _gravest(each) > _gravest(place) for each in place.districts)
-
-
-def _gravest(place: AreaNews) -> tuple[bool, float, bool]:
-    return max(day.gravity for day in place.days)
-
-
 def _masthead(report: DayReport) -> str:
     issue = report.issue
     labels = {
@@ -113,7 +104,7 @@ def _what_changed(letter: Letter, earlier: Issue) -> Paragraph:
 
 def _area(report: DayReport, place: AreaReport) -> Iterator[Paragraph]:
     lead, *rest = wording.area_sentences(replace(place, districts=()))
-    if hides_a_risk(place):
+    if place.has_graver_district:
         lead, rest = wording.state_sentences(place.districts)[0], [lead, *rest]
     yield Paragraph("lead", lead)
     yield Paragraph("plain", " ".join(rest))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from email.message import EmailMessage
 
 from forecaster.mail.audience import Letter
-from forecaster.mail.body import forecast_body, heaviest_gauge, hides_a_risk
+from forecaster.mail.body import forecast_body, heaviest_gauge
 from forecaster.mail.mailer import Mailer
 from forecaster.report import formats
 from forecaster.report.documents.folders import STATE_PAGE, day_folder
@@ -58,6 +58,6 @@ def _subject(report: DayReport, places: Sequence[AreaReport], *, is_revised: boo
 
 def _to_name(place: AreaReport) -> Sequence[AreaNews]:
     """A division stands for its districts, unless one of them has graver news."""
-    if hides_a_risk(place) or any(each.downpour for each in place.districts):
+    if place.has_graver_district or any(each.downpour for each in place.districts):
         return place.districts
     return [replace(place, districts=())]

@@ -112,9 +112,7 @@ def test_a_dry_day_does_not_hide_a_wet_one_after_it():
 
 def test_a_divisions_average_does_not_hide_its_district_at_risk():
     division = news("Jodhpur division", LIGHT, districts=(news("Sirohi", HEAVY),))
-    assert "By district: heavy rain is possible in Sirohi (12% chance)" in wording.short_text(
-        division
-    )
+    assert wording.short_text(division).startswith("Heavy rain is possible in Sirohi (12% chance)")
     assert "सिरोही (संभावना 12%) में भारी वर्षा संभव" in hindi.area_text(division)
     assert wording.subject([division], is_state=False).startswith("Heavy rain possible in Sirohi")
 

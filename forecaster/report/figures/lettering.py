@@ -8,7 +8,7 @@ import numpy as np
 from forecaster.report.figures.outlines import Points
 
 LINE_EMS = 1.1
-GAP_EMS = 0.2
+GAP_EMS = 0.3
 # Noto Sans, rounded up. Any other letter is taken for a wide one.
 LETTER_EMS = {
     **dict.fromkeys("abcdeghknopqsuvxyz0123456789<>+–*†‡", 0.6),

@@ -37,15 +37,19 @@ NAMED_AREAS = 3
 
 
 def area_text(place: AreaNews) -> str:
-    first = place.leading_day
+    first, today = place.leading_day, place.today
     sentences = [f"{_window(first)} {_outcome(first)}{_other_chances(first)}"]
-    if first != place.today:
-        sentences.append(f"उससे पहले {_until(place.today)} {_outcome(place.today)}{_in_places(place.today)}")
+    if first != today:
+        sentences.append(f"उससे पहले {_until(today)} {_outcome(today)}{_in_places(today)}")
     if later := [each for each in place.later_risks if each != first]:
         more = f"; {len(later) - 1} अन्य दिन भी जोखिम" if later[1:] else ""
         sentences.append(f"{_window(later[0])} {_outcome(later[0])}{more}")
-    if any(each.is_at_risk for each in place.districts):
-        sentences.append(f"ज़िलेवार: {_group_sentence(leading_groups(place.districts)[0])}")
+    groups = (each for each in leading_groups(place.districts) if each.forecast.is_at_risk)
+    by_district = [_group_sentence(each) for each in groups]
+    if place.has_graver_district:
+        sentences = [*by_district, f"पूरे संभाग में {sentences[0]}", *sentences[1:]]
+    else:
+        sentences += by_district
     return _text(place.area.hindi_title, sentences, [place])
 
 

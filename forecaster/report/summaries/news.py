@@ -38,6 +38,13 @@ class AreaNews:
         return any(each.is_at_risk for each in self.days)
 
     @property
+    def has_graver_district(self) -> bool:
+        """It is a division, and one of its districts faces worse than its average does."""
+        own = max(day.gravity for day in self.days)
+        days = (day for each in self.districts for day in each.days)
+        return any(day.is_at_risk and day.gravity > own for day in days)
+
+    @property
     def leading_day(self) -> Forecast:
         """The day that its headline opens with: the next, unless only a later one is at risk."""
         return self.today if self.today.is_at_risk else next(iter(self.later_risks), self.today)

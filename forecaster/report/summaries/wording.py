@@ -112,9 +112,9 @@ def area_sentences(place: AreaNews) -> list[str]:
         more = f", and a risk on {counted(len(later) - 1, 'other day')}" if later[1:] else ""
         also = "Also" if first != today else "Later"
         sentences.append(f"{also}: {outcome(later[0])} {_until(later[0])}{more}.")
-    if any(each.is_at_risk for each in place.districts):
-        sentences.append(f"By district: {_lower(state_sentences(place.districts)[0])}")
-    return sentences
+    groups = (each for each in leading_groups(place.districts) if each.forecast.is_at_risk)
+    by_district = [_group_sentence(each, everywhere=0) for each in groups]
+    return [*by_district, *sentences] if place.has_graver_district else [*sentences, *by_district]
 
 
 def state_sentences(districts: Sequence[AreaNews]) -> list[str]:
@@ -250,7 +250,3 @@ def _a(chance: str) -> str:
     if chance.startswith("about"):
         return f"about {_a(chance.removeprefix('about '))}"
     return f"{'an' if chance.startswith(('8', '11%', '18%')) else 'a'} {chance}"
-
-
-def _lower(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]

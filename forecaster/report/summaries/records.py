@@ -36,7 +36,7 @@ from forecaster.store.report_queries import read_scored_forecasts
 
 
 @dataclass(frozen=True)
-class Known:
+class Records:
     issue: Issue
     atlas: Atlas
     district_map: str
@@ -56,7 +56,7 @@ class Known:
     is_simulated: bool
 
 
-def read_known(db: Database, issue: Issue, district_map: str, sources: Sources) -> Known:
+def read_records(db: Database, issue: Issue, district_map: str, sources: Sources) -> Records:
     issue_date, as_of = issue.issue_date, issue.batch_id
     atlas = read_atlas(db, as_of=as_of)
     rows = read_forecasts(db, issue_date + DAY, issue_date + max(LEAD_DAYS) * DAY, as_of=as_of)
@@ -76,7 +76,7 @@ def read_known(db: Database, issue: Issue, district_map: str, sources: Sources) 
         _withhold_the_mornings_grid(figures, atlas)
     readings = arrange_readings(figures, atlas, max(period.last_date, issue_date))
     doubted = unconfirmed_readings(db, issue_date - MAX_DELAY_DAYS * DAY, seen_date, as_of=as_of)
-    return Known(
+    return Records(
         issue,
         atlas,
         district_map,

@@ -1,6 +1,7 @@
 """The backtest command, and its scorecards as text."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,7 +44,7 @@ def backtest(
     from forecaster.report.documents.index import write_index
     from forecaster.store.warehouse import open_warehouse
     from forecaster.verification.backtesting import Backtest, run_backtest
-    from forecaster.verification.scorecard import of_model
+    from forecaster.verification.score_tables import of_model
 
     home = home_of(context)
     config = load_config(home.config_file)
@@ -91,6 +92,7 @@ def _print_scores(evaluation: "Evaluation") -> None:
         list(first.by_area.values()),
     )
     _print_events(headline)
+    _print_local_heavy(headline)
     if seen := [card.hindcasts.model for card in headline if card.hindcasts.in_training]:
         warn(f"{', '.join(seen)} learnt from some of these days, which flatters the scores.")
     for area_set, others in evaluation.other_sets.items():
@@ -125,7 +127,7 @@ def _print_amounts(
 
 
 def _print_same_days(evaluation: "Evaluation") -> None:
-    from forecaster.verification.scorecard import comparisons, days_with
+    from forecaster.verification.score_tables import comparisons, days_with
 
     for guide, rows in comparisons(evaluation.scorecards).items():
         print(f"\nSkill on the {days_with(guide)}, the same for every model")
@@ -137,6 +139,16 @@ def _print_same_days(evaluation: "Evaluation") -> None:
             decimals=3,
         )
         print(f"n: {', '.join(map(str, cases))}")
+
+
+def _print_local_heavy(cards: Sequence["Scorecard"]) -> None:
+    rows = [
+        [card.hindcasts.model, *astuple(card.local_heavy)] for card in cards if card.local_heavy
+    ]
+    if rows:
+        print("\nHeavy rain in any one cell of a district, lead 1")
+        headings = ["model", "n", "events", "sum of chances", "Brier skill"]
+        print_table(headings, rows, missing="-", decimals=3)
 
 
 def _print_events(cards: Sequence["Scorecard"]) -> None:

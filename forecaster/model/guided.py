@@ -24,12 +24,13 @@ Values = NDArray[np.float64]
 REFERENCE_DAYS = 3
 REFERENCE_MM = 10
 REFERENCE_KM2 = 10_000
-# The sizes and shapes that have been seen. Nothing is extrapolated beyond them.
+# The widely smoothed rain, sizes and shapes that have been seen. Nothing is extrapolated beyond them.
+WIDE_LIMITS_MM = (0.1, 30)
 SIZE_LIMITS_KM2 = (500, 50_000)
 SHAPES = np.geomspace(0.5, 3, 200)
 MEAN_OF_UNIT_WEIBULL = np.array([math.gamma(1 + 1 / shape) for shape in SHAPES])
 # The bands of the distribution cannot hold a much larger mean.
-MAX_EXPECTED_MM = 200
+MAX_EXPECTED_MM = 150
 TRACE_MM = 0.01
 # An area counts as partly outside the state from this share of its land.
 OUTSIDE_SHARE = 0.05
@@ -74,7 +75,7 @@ def branch(weights: Weights, guidance: Guidance, size_km2: Values) -> Branch:
     wide_share = _logistic(own["smoothing"] + shared.smoothing_per_day * days)
     smooth_mm = (1 - wide_share) * near_mm + wide_share * wide_mm
     # The power acts on the wider region's rain, so that it never blows up a local peak.
-    contrast = ((wide_mm + TRACE_MM) / REFERENCE_MM) ** (own["power"] - 1)
+    contrast = (wide_mm.clip(*WIDE_LIMITS_MM) / REFERENCE_MM) ** (own["power"] - 1)
     model_mm = smooth_mm * np.exp(own["scale"]) * contrast
     trust = is_present * np.exp(own["trust"] + shared.trust_per_day * days)
     total = trust.sum(axis=0)

@@ -31,6 +31,7 @@ from forecaster.rain.history import History, places_of
 from forecaster.store.areas import read_atlas
 from forecaster.store.batches import add_batch
 from forecaster.store.connection import Database, transaction
+from forecaster.store.figures import read_figures
 from forecaster.store.forecasts import put_hindcasts
 from forecaster.store.freshness import is_simulated
 from forecaster.store.gauges import read_gauge_history
@@ -38,12 +39,14 @@ from forecaster.store.guidance import read_runs
 from forecaster.store.guidance_freshness import newest_runs
 from forecaster.store.history import read_history
 from forecaster.store.scores import put_scores
-from forecaster.verification.scorecard import Evaluation, Hindcasts, score, score_rows
+from forecaster.verification.score_tables import score_rows
+from forecaster.verification.scorecard import LOCAL_HEAVY, Evaluation, Hindcasts, score
 
 # Forecast this many issue dates at a time, so that a century takes no more rows in memory.
-CHUNK_DAYS = 400
+CHUNK_DAYS = 125
 CLASS_MM = {label: each.from_mm for label, each in INTENSITY_BY_LABEL.items()}
-SCORED_COLUMNS = ["forecast_mm", "median_mm", "class_mm", "in_training", *EVENT_MM]
+CHANCES = [*EVENT_MM, LOCAL_HEAVY]
+SCORED_COLUMNS = ["forecast_mm", "median_mm", "class_mm", "in_training", *CHANCES]
 
 
 @dataclass(frozen=True)
@@ -79,24 +82,27 @@ def run_backtest(
                     delay_days=backtest.delay_days,
                     official_model=official_model,
                 )
-        hindcasts = collector.hindcasts(models)
-        evaluation = _evaluate(backtest, history, hindcasts, is_simulated=is_simulated(db))
+        evaluation = _evaluate(db, backtest, history, collector.hindcasts(models))
         _store_scores(db, evaluation, batch_id)
     return evaluation
 
 
 def _evaluate(
-    backtest: Backtest, history: History, hindcasts: Sequence[Hindcasts], *, is_simulated: bool
+    db: Database, backtest: Backtest, history: History, hindcasts: Sequence[Hindcasts]
 ) -> Evaluation:
     days = (backtest.last_date - backtest.first_date).days + 1
     dates, observed_mm = history.dates[-days:], history.rain_mm[-days:]
     places, other_sets = history.places, {}
     if backtest.level == Level.DISTRICT:
+        figures = read_figures(db, history.place_areas, backtest.first_date, backtest.last_date)
+        wettest_cell_mm = figures.wettest_cell_mm.astype(np.float32)
         for area_set in history.atlas.sets:
             areas = history.atlas.of_set(area_set)
             at = history.place_areas.positions(area.original for area in areas)
             theirs = [each.at(at) for each in hindcasts]
-            other_sets[area_set] = score(theirs, observed_mm[:, at], dates, places_of(areas))
+            other_sets[area_set] = score(
+                theirs, observed_mm[:, at], dates, places_of(areas), wettest_cell_mm[:, at]
+            )
         districts = history.atlas.districts
         places = places_of(districts)
         observed_mm = observed_mm[:, history.place_areas.positions(districts)]
@@ -107,7 +113,7 @@ def _evaluate(
         backtest.level,
         backtest.delay_days,
         backtest.is_state_only,
-        is_simulated,
+        is_simulated(db),
         dates,
         places,
         observed_mm,
@@ -209,7 +215,7 @@ def _as_hindcasts(
         forecast_mm,
         median_mm,
         class_mm,
-        dict(zip(EVENT_MM, chances, strict=True)),
+        dict(zip(CHANCES, chances, strict=True)),
         needs_guidance,
     )
 

@@ -1,8 +1,7 @@
 """Every score of a backtest, as values ready to print, store or draw."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -10,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.geography.grids import Rain
-from forecaster.model.versions import GUIDED, Level
+from forecaster.model.versions import Level
 from forecaster.rain.calendar import Dates, month_of
-from forecaster.rain.classes import EVENT_MM
+from forecaster.rain.classes import EVENT_MM, HEAVY_MM
 from forecaster.rain.days import MONSOON_MONTHS
 from forecaster.rain.history import Place
 from forecaster.verification import measures
 from forecaster.verification.measures import Contingency, Errors, ReliabilityBin
 
 REFERENCE_MODEL = "climatology"
-UNCOMPARED_MODELS = (REFERENCE_MODEL, "persistence", "zero")
+LOCAL_HEAVY = "p_local_heavy"
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Hindcasts:
     class_mm: Rain
     """The lower bound of the intensity class that the headline named."""
     chances: Mapping[str, Rain]
-    """By the keys of EVENT_MM; NaN for a model that gives none."""
+    """By the keys of EVENT_MM, and LOCAL_HEAVY; NaN for a model that gives none."""
     needs_guidance: bool = False
 
     @property
@@ -81,6 +80,17 @@ class EventScores:
 
 
 @dataclass(frozen=True)
+class LocalHeavyScores:
+    """Of heavy rain in any one cell of an area, on the days that have the 0.25 degree grid."""
+
+    n: int
+    events: int
+    expected_events: float
+    """The sum of the chances."""
+    brier_skill: float | None
+
+
+@dataclass(frozen=True)
 class SameDays:
     """A model's scores on just the cases for which some guidance was there."""
 
@@ -97,6 +107,7 @@ class Scorecard:
     monsoon: AmountScores
     by_area: Mapping[str, AmountScores]
     events: Sequence[EventScores]
+    local_heavy: LocalHeavyScores | None
     same_days: Mapping[str, SameDays]
     """By each model that needs guidance, if this one forecast all of that one's cases."""
 
@@ -134,7 +145,11 @@ class Evaluation:
 
 
 def score(
-    hindcasts: Sequence[Hindcasts], observed_mm: Rain, dates: Dates, places: Sequence[Place]
+    hindcasts: Sequence[Hindcasts],
+    observed_mm: Rain,
+    dates: Dates,
+    places: Sequence[Place],
+    wettest_cell_mm: Rain | None = None,
 ) -> list[Scorecard]:
     """Score each set of hindcasts against the climatology of the same lead, which must be one."""
     references = {each.lead_days: each for each in hindcasts if each.model == REFERENCE_MODEL}
@@ -160,6 +175,7 @@ def score(
                 for area in np.unique(area_of)
             },
             events=[_event_scores(ours, reference, own_mm, chance) for chance in EVENT_MM],
+            local_heavy=_local_heavy(ours, reference, wettest_cell_mm),
             same_days={
                 model: _same_days(ours, reference, their_mm)
                 for (lead_days, model), their_mm in guided_mm.items()
@@ -169,85 +185,6 @@ def score(
         )
 
     return [scorecard(each) for each in sorted(hindcasts, key=lambda each: each.lead_days)]
-
-
-def comparisons(scorecards: Sequence[Scorecard]) -> dict[str, dict[str, list[SameDays]]]:
-    """By each model that needs guidance, then by model: the scores on its days at each lead.
-
-    A model is left out unless it forecast all those cases, and so is a repeat of the same days.
-    """
-    found: dict[str, dict[str, list[SameDays]]] = {}
-    leads = len({card.hindcasts.lead_days for card in scorecards})
-    for guide in dict.fromkeys(guide for card in scorecards for guide in card.same_days):
-        rows = defaultdict(list)
-        for card in scorecards:
-            if guide in card.same_days and card.hindcasts.model not in UNCOMPARED_MODELS:
-                rows[card.hindcasts.model].append(card.same_days[guide])
-        whole = {model: by_lead for model, by_lead in rows.items() if len(by_lead) == leads}
-        if whole not in found.values():
-            found[guide] = whole
-    return found
-
-
-def of_model(scorecards: Sequence[Scorecard], model: str) -> list[Scorecard]:
-    return [card for card in scorecards if card.hindcasts.model == model]
-
-
-def score_rows(scorecards: Sequence[Scorecard]) -> list[dict[str, object]]:
-    """One for each number."""
-    return [
-        {
-            "model": card.hindcasts.model,
-            "model_version": card.hindcasts.model_version,
-            "lead_days": card.hindcasts.lead_days,
-            "scope": scope,
-            "measure": measure,
-            "value": value,
-        }
-        for card in scorecards
-        for scope, measure, value in flatten(card)
-    ]
-
-
-def flatten(card: Scorecard) -> Iterator[tuple[str, str, float | None]]:
-    """The scope, measure and value of each number on a scorecard."""
-    for scope, amounts in {
-        "overall": card.overall,
-        "monsoon": card.monsoon,
-        **card.by_area,
-    }.items():
-        low, high = amounts.skill_interval or (None, None)
-        yield from _rows(
-            scope,
-            **asdict(amounts.errors),
-            skill=amounts.skill,
-            skill_low=low,
-            skill_high=high,
-            median_mae_mm=amounts.median_mae_mm,
-        )
-    for event in card.events:
-        scope, counts = f"{event.threshold_mm} mm", event.contingency
-        yield from _rows(scope, **asdict(counts), brier_skill=event.brier_skill)
-        yield from _rows(scope, pod=counts.pod, far=counts.far, csi=counts.csi, ets=counts.ets)
-        for each in event.reliability:
-            chances = f"{each.from_chance * 100:.0f}-{each.to_chance:.0%}"
-            yield from _rows(
-                f"{scope}, {chances}", n=each.n, said=each.said, happened=each.happened
-            )
-    for model, same in card.same_days.items():
-        scope = days_with(model)
-        yield from _rows(scope, **asdict(same.errors), skill=same.skill)
-        for threshold_mm, brier_skill in same.brier_skills.items():
-            yield from _rows(f"{scope}, {threshold_mm} mm", brier_skill=brier_skill)
-
-
-def days_with(model: str) -> str:
-    """The name of the cases that a model which needs guidance forecast."""
-    return f"days with {'guidance' if model == GUIDED else model}"
-
-
-def _rows(scope: str, **values: float | None) -> Iterator[tuple[str, str, float | None]]:
-    return ((scope, measure, value) for measure, value in values.items())
 
 
 def _amount_scores(
@@ -266,7 +203,9 @@ def _same_days(ours: Hindcasts, reference: Hindcasts, observed_mm: Rain) -> Same
         measures.pooled_errors(ours.forecast_mm, observed_mm),
         measures.skill(ours.forecast_mm, reference.forecast_mm, observed_mm),
         {
-            threshold_mm: _brier_skill(ours, reference, observed_mm, chance)
+            threshold_mm: _brier_skill(
+                ours, reference, chance, measures.reached(observed_mm, threshold_mm)
+            )
             for chance, threshold_mm in EVENT_MM.items()
             if ours.gives_chances
         },
@@ -280,19 +219,37 @@ def _event_scores(
     counts = measures.contingency(ours.class_mm, observed_mm, threshold_mm)
     if not ours.gives_chances:
         return EventScores(threshold_mm, counts, None, [])
+    happened = measures.reached(observed_mm, threshold_mm)
     return EventScores(
         threshold_mm,
         counts,
-        _brier_skill(ours, reference, observed_mm, chance),
-        measures.reliability(ours.chances[chance], measures.reached(observed_mm, threshold_mm)),
+        _brier_skill(ours, reference, chance, happened),
+        measures.reliability(ours.chances[chance], happened),
+    )
+
+
+def _local_heavy(
+    ours: Hindcasts, reference: Hindcasts, wettest_cell_mm: Rain | None
+) -> LocalHeavyScores | None:
+    if wettest_cell_mm is None:
+        return None
+    chances = ours.chances[LOCAL_HEAVY]
+    is_scored = np.isfinite(chances) & np.isfinite(wettest_cell_mm)
+    if not is_scored.any():
+        return None
+    happened = np.where(is_scored, measures.reached(wettest_cell_mm, HEAVY_MM), np.nan)
+    return LocalHeavyScores(
+        int(is_scored.sum()),
+        int(np.nansum(happened)),
+        float(chances[is_scored].sum()),
+        _brier_skill(ours, reference, LOCAL_HEAVY, happened),
     )
 
 
 def _brier_skill(
-    ours: Hindcasts, reference: Hindcasts, observed_mm: Rain, chance: str
+    ours: Hindcasts, reference: Hindcasts, chance: str, happened: measures.Values
 ) -> float | None:
     """None if the event never came, when it would only compare two errors of next to nothing."""
-    happened = measures.reached(observed_mm, EVENT_MM[chance])
     if not np.nansum(happened):
         return None
     return measures.skill(ours.chances[chance], reference.chances[chance], happened)

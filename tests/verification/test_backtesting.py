@@ -1,5 +1,6 @@
 from datetime import date
 
+import duckdb
 import pytest
 
 from forecaster.errors import ForecasterError
@@ -78,9 +79,16 @@ def test_the_command_prints_scores_and_writes_the_evaluation(desk):
         word in output for word in ("Monsoon", "Sirohi", "ETS", "Reliability", "persistence")
     )
     assert sorted(path.suffix for path in desk.home.reports.glob("backtests/*/*")) == [
+        ".csv",
         ".html",
         ".pdf",
     ]
+    assert f"backtests/{FIRST}_{LAST}" in (desk.home.reports / "index.html").read_text("utf-8")
+    (scores,) = desk.home.reports.glob("backtests/*/scores.csv")
+    stored = desk.rows("FROM backtest_scores ORDER BY ALL")
+    columns = ", ".join(name for name, *_ in desk.rows("DESCRIBE backtest_scores"))
+    with duckdb.connect() as db:
+        assert db.sql(f"SELECT {columns} FROM '{scores}' ORDER BY ALL").fetchall() == stored
 
 
 def test_every_set_is_scored_on_its_own_areas(desk):

@@ -105,6 +105,6 @@ COMMENT ON COLUMN backtest_scores.delay_days IS 'The days of readings withheld';
 COMMENT ON COLUMN backtest_scores.model IS 'As in forecast_history';
 COMMENT ON COLUMN backtest_scores.model_version IS 'The exact weights';
 COMMENT ON COLUMN backtest_scores.lead_days IS '1 to 5';
-COMMENT ON COLUMN backtest_scores.scope IS 'overall, monsoon, an area, an event such as ''2.5 mm'', or a reliability bin such as ''2.5 mm, 20-40%''';
+COMMENT ON COLUMN backtest_scores.scope IS 'overall, monsoon, an area, an event such as ''2.5 mm'', a reliability bin such as ''2.5 mm, 20-40%'', local heavy, or the cases that a model had a run for, such as ''days with ifs''; a model that needs guidance has no other cases';
 COMMENT ON COLUMN backtest_scores.measure IS 'The score''s name, such as n, rmse_mm, skill, pod or brier_skill';
 COMMENT ON COLUMN backtest_scores.value IS 'NULL where the score is undefined, as with no events';

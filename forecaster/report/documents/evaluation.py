@@ -21,14 +21,8 @@ from forecaster.report.documents.spreadsheet import csv_text
 from forecaster.report.figures.drawing import Axes, Figure, box, line
 from forecaster.report.summaries.observed import amounts
 from forecaster.verification.measures import ReliabilityBin
-from forecaster.verification.scorecard import (
-    REFERENCE_MODEL,
-    Evaluation,
-    Scorecard,
-    comparisons,
-    of_model,
-    score_rows,
-)
+from forecaster.verification.score_tables import comparisons, of_model, score_rows
+from forecaster.verification.scorecard import REFERENCE_MODEL, Evaluation, Scorecard
 
 # The months of the paper's figure.
 FIRST_MONTH, LAST_MONTH = 5, 11

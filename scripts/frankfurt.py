@@ -29,7 +29,7 @@ HOURS_PAST_LEAD = 6
 def pairs_of(days: pd.DataFrame, usual_mm: Values, edges_mm: Values) -> Pairs:
     """Cases run through the days, and within those the leads."""
     raw_mm = days.filter(like="hres_day").to_numpy(np.float32).clip(0).reshape(1, -1)
-    days_ahead = np.tile(np.float32(LEAD_DAYS) + HOURS_PAST_LEAD / 24, (1, len(days)))
+    days_ahead = np.tile(np.array(LEAD_DAYS, np.float32) + HOURS_PAST_LEAD / 24, (1, len(days)))
     cases = raw_mm.size
     return Pairs(
         Guidance(("hres",), raw_mm, raw_mm, raw_mm, days_ahead, np.full(raw_mm.shape, NO_RUN)),

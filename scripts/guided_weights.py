@@ -53,10 +53,12 @@ START = Weights(
     models={},
     unseen=ANY_MODEL,
 )
-# AIFS was probably trained on 2015, the only year that we have of it, so a fit trusts it too much.
-AIFS_TRUST = 2.3
+# We hold AIFS only for a year that it was probably trained on, and only on 4 degree boxes. Left
+# free, a fit trusts it more, hardly smooths it and raises its storms by half, none of which is
+# safe for its real 0.25 degree runs.
+AIFS = {"trust": 2.3, "smoothing": -1.5, "scale": 0.0, "power": 1.2}
 HELD = {
-    ("aifs", "trust"),
+    *(("aifs", name) for name in AIFS),
     # We hold the median of GEFS, which is drier than the mean that a desk fetches.
     ("gefs", "scale"),
     ("gefs", "power"),
@@ -119,7 +121,7 @@ if __name__ == "__main__":
         samples = [outside_pairs(db, regional, *span) for span in ISSUE_SPANS]
     ifs_scale = round(-math.log(wet_bias(samples[1], "ifs")), 3)
     models = {
-        "aifs": ANY_MODEL.model_copy(update={"trust": AIFS_TRUST}),
+        "aifs": ANY_MODEL.model_copy(update=AIFS),
         "ifs": ANY_MODEL.model_copy(update={"scale": ifs_scale}),
     }
     fitted = fit(START.model_copy(update={"models": models}), samples, held=HELD)

@@ -24,7 +24,7 @@ Values = NDArray[np.float64]
 REFERENCE_DAYS = 3
 REFERENCE_MM = 10
 REFERENCE_KM2 = 10_000
-# The widely smoothed rain, sizes and shapes that have been seen. Nothing is extrapolated beyond them.
+# Nothing is extrapolated beyond the widely smoothed rain, sizes and shapes that have been seen.
 WIDE_LIMITS_MM = (0.1, 30)
 SIZE_LIMITS_KM2 = (500, 50_000)
 SHAPES = np.geomspace(0.5, 3, 200)

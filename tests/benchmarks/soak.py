@@ -1,175 +1,225 @@
-"""A real monsoon, day by day under a moved clock, with random faults and kills.
+"""A real monsoon, day by day under a moved clock, with random faults, kills and damaged files.
 
-    python -m tests.benchmarks.soak FOLDER_OF_1_DEGREE_FILES [--days 122] [--seed 0]
+    python -m tests.benchmarks.soak FOLDER_OF_1_DEGREE_FILES [--from 2017-06-01] [--days 122]
 
-The loopback IMD serves the 2017 record on the 0.25 degree layout and as a district table.
-Cron is played by calling `run --when-due` every hour until the day's work is done.
+Every server is on loopback. Cron is played by `run --when-due`; the day's last call meets no new
+fault. Reports are one line long, but the mail is whole. It exits 1 if any check fails.
 """
 
 import argparse
 import random
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from datetime import date
 from pathlib import Path
 
-import netCDF4
 import numpy as np
+import stamina
 
-from forecaster.geography.districts import district_names
-from forecaster.geography.grids import COARSE, FINE
 from forecaster.home import Home
 from forecaster.rain.days import DAY, date_range
-from tests import servers
+from forecaster.store.copies import dated_backups
+from forecaster.store.seals import intact_seal
+from forecaster.store.warehouse import open_warehouse
+from tests import mirrors, servers
+from tests.benchmarks.soak_checks import READERS, Checks
+from tests.benchmarks.soak_world import NAMES, YEAR, World, read_record
+from tests.commands import run_here
+from tests.damage import FILLINGS, damage
 from tests.office import Office, at
-from tests.weather import DISTRICTS, grid_bytes
+from tests.weather import grid_bytes, store_rain
 
-FIRST_DAY = date(2017, 6, 1)
-RECIPIENTS = ("kota@example.org", "state@example.org")
-HOURS = [f"{hour:02}:30" for hour in range(9, 24)]
-BAD_REPLIES = {
-    "404": servers.status(404),
-    "503": servers.status(503),
-    "dropped connection": servers.hang_up,
-    "web page": b"<html>Down for maintenance</html>",
-    "short body": bytes(5000),
-}
+CLOCKS = ["09:30", "10:30", "12:30", "15:00"]
+GAUGES_COME_AT = "10:30"
+LAST_CLOCK = "17:00"
+HISTORY_DAYS = 300
+BAD_REPLIES = [
+    servers.status(404),
+    servers.status(503),
+    servers.hang_up,
+    b"<html>Down for maintenance</html>",
+    bytes(5000),
+]
+BAD_GUIDANCE = [
+    servers.status(404),
+    servers.status(503),
+    mirrors.of_data(servers.hang_up),
+    mirrors.miscoded(times=1000),
+    mirrors.mistaken(hour=6),
+]
 
 
 class Soak:
-    def __init__(self, office, imd, relay, record_mm, seed):
-        self.office, self.imd, self.relay, self.record_mm = office, imd, relay, record_mm
-        self.random = random.Random(seed)
-        self.counts = Counter()
-        self.first_seen = {}
+    def __init__(self, office, world, relay, options):
+        self.office, self.world, self.relay, self.options = office, world, relay, options
+        self.checks = Checks(office, world, relay)
+        self.random = random.Random(options.seed)
+        self.faults = Counter()
+        self.gauge_files = {}
+        self.letters_read = 0
 
     def happens(self, fault, chance):
-        has_happened = self.random.random() < chance
-        self.counts[fault] += has_happened
+        has_happened = self.random.random() < chance * self.options.faults
+        self.faults[fault] += has_happened
         return has_happened
 
-    def publish(self, until):
-        days = [day for day in self.record_mm if day <= until]
-        self.imd.replies = {day: lambda reply, day=day: reply.send(self.grid(day)) for day in days}
-        self.imd.replies["table"] = servers.district_table(
-            ("RAJASTHAN", name, day, f"{rain_mm:.1f}", 3, "N")
-            for day in days
-            if day >= FIRST_DAY - 9 * DAY
-            for name, rain_mm in zip(district_names(), self.district_mm(day), strict=True)
+    def live_through(self, today):
+        late_calls = (
+            self.random.choice([1, 2, 3]) if self.happens("days published late", 0.2) else 0
         )
+        has_downpour, has_damage = self.happens("downpours added", 0.06), False
+        if has_downpour:
+            self.world.add_downpour(today)
+        false_replies = self.false_replies(today - DAY)
+        for call, clock in enumerate(CLOCKS):
+            is_late = call < late_calls
+            self.world.publish(today - (1 + is_late) * DAY, at(today, clock))
+            self.world.imd.replies |= {} if is_late else false_replies
+            if clock == GAUGES_COME_AT:
+                self.drop_gauges(today)
+            self.upset_servers(today)
+            has_damage |= self.damage_a_file()
+            self.call(today, clock, may_kill=True)
+        self.world.publish(today - DAY, at(today, LAST_CLOCK))
+        self.world.mirror.fault = lambda file: None
+        self.relay.refusals, self.relay.drops = {}, set()
+        self.call(today, LAST_CLOCK)
+        if self.follow_advice():
+            self.call(today, "17:30")
+        self.checks.after_day(today, had_downpour=has_downpour, had_damage=has_damage)
 
-    def grid(self, day):
-        cells = COARSE.cell_of(*np.meshgrid(FINE.latitudes, FINE.longitudes, indexing="ij"))
-        return grid_bytes(self.record_mm[day].ravel()[cells])
+    def false_replies(self, day):
+        """Replies that are well formed and untrue. The feeds mend them by the evening."""
+        replies, false_mm = {}, 150 + 2 * self.world.wettest_mm(day - 2 * DAY, day + DAY)
+        if self.happens("false readings: one district of the table", 0.08):
+            replies["table"] = self.world.table(day, {self.random.choice(NAMES): false_mm})
+        if self.happens("false readings: a flooded grid", 0.05):
+            replies[day] = grid_bytes(self.world.grid(day) + false_mm)
+        elif self.happens("false readings: a grid of zeros", 0.05):
+            replies[day] = grid_bytes(self.world.grid(day) * 0)
+        return replies
 
-    def district_mm(self, day):
-        return DISTRICTS.grid_means(self.record_mm[day][None], COARSE)[0]
+    def drop_gauges(self, today):
+        amounts_mm = self.world.gauge_mm(today)
+        if self.happens("false readings: one gauge", 0.1):
+            false_mm = 150 + 4 * self.world.wettest_mm(today - 3 * DAY, today)
+            amounts_mm[self.random.randrange(len(amounts_mm))] = false_mm
+        self.gauge_files[today] = self.world.gauge_file(today, amounts_mm)
+        self.office.drop(f"gauges-{today}.csv", self.gauge_files[today])
 
-    def misbehave(self, today):
+    def upset_servers(self, today):
+        replies = self.world.imd.replies
         for subject in ("table", today - DAY, today - 3 * DAY):
-            if subject in self.imd.replies and self.happens("bad replies", 0.08):
-                self.imd.replies[subject] = self.random.choice(list(BAD_REPLIES.values()))
-        victim = self.random.choice(RECIPIENTS)
-        self.relay.refusals = {victim: "451 Later"} if self.happens("mail deferrals", 0.1) else {}
-        self.relay.drops = {victim} if self.happens("mail links dropped", 0.03) else set()
+            if subject in replies and self.happens("bad replies of IMD", 0.06):
+                replies[subject] = self.random.choice(BAD_REPLIES)
+        upset = {
+            model: self.random.choice(BAD_GUIDANCE)
+            for model in self.world.mirror.versions
+            if self.happens("weather models served wrongly", 0.08)
+        }
+        self.world.mirror.fault = lambda file: upset.get(file.model)
+        reader = self.random.choice(READERS)
+        self.relay.refusals = {reader: "451 Later"} if self.happens("mail deferrals", 0.08) else {}
+        self.relay.drops = {reader} if self.happens("mail links dropped", 0.03) else set()
 
-    def call(self, today, hour):
-        """One firing of cron. Returns whether the run ended by itself."""
-        self.counts["runs"] += 1
-        patience = self.random.uniform(0.1, 6) if self.random.random() < 0.3 else None
-        with self.office.start("run", "--when-due", now=at(today, hour)) as run:
-            try:
-                output, _ = run.communicate(timeout=patience)
-            except subprocess.TimeoutExpired:
-                run.kill()
-                self.counts["runs killed"] += 1
-                return False
-        assert run.returncode in (0, 3), output
+    def damage_a_file(self):
+        """Returns whether the desk must notice: after a kill, a blow to unused space need not."""
+        home, must_notice = self.office.home, False
+        targets = {
+            "the live database": (0.02, [home.database]),
+            "the snapshot": (0.01, [home.snapshot]),
+            "the live database and the snapshot": (0.005, [home.database, home.snapshot]),
+            "the ledger": (0.015, [home.ledger]),
+            "the newest backup": (0.01, dated_backups(home)[:1]),
+        }
+        for name, (chance, paths) in targets.items():
+            has_backup = len(dated_backups(home)) > 1
+            if has_backup and self.happens(f"damage to {name}", chance):
+                for path in paths:
+                    is_sealed, before = intact_seal(path), path.read_bytes()
+                    offset = self.random.randrange(0, len(before), 4096)
+                    after = damage(path, offset, self.random.choice(FILLINGS))
+                    must_notice |= bool(is_sealed) and after != before
+                break
+        return must_notice
+
+    def call(self, today, clock, *, may_kill=False):
+        """One firing of cron. Only a run that is to be killed needs a process of its own."""
+        self.faults["runs"] += 1
+        now, command = at(today, clock), ("run", "--when-due")
+        if may_kill and self.random.random() < 0.15 * self.options.faults:
+            with self.office.start(*command, now=now) as run:
+                try:
+                    output, _ = run.communicate(timeout=self.random.uniform(0.2, 6))
+                except subprocess.TimeoutExpired:
+                    run.kill()
+                    self.faults["runs killed"] += 1
+                    return
+        else:
+            run = run_here(self.office.home, command, now=now, merge_errors=True)
+            output = run.stdout
+        if self.options.verbose:
+            print(f"--- {today} {clock}, exit {run.returncode}\n{output}", flush=True)
+        self.checks.expect(run.returncode in (0, 3), f"{today} {clock}: {output}")
+        if run.returncode in (0, 3):
+            self.checks.after_run(today)
+
+    def follow_advice(self):
+        """An operator who is told that files may be lost puts them in the inbox again."""
+        letters, self.letters_read = (
+            self.relay.received[self.letters_read :],
+            len(self.relay.received),
+        )
+        if not any("inbox/imported/" in each.get_body(["plain"]).get_content() for each in letters):
+            return False
+        for day, text in list(self.gauge_files.items())[-5:]:
+            self.office.drop(f"gauges-{day}.csv", text)
         return True
 
-    def live_through(self, today):
-        late_hours = (
-            self.random.choice([1, 2, 5]) if self.happens("days published late", 0.2) else 0
-        )
-        for index, hour in enumerate(HOURS):
-            self.publish(today - (2 if index < late_hours else 1) * DAY)
-            self.misbehave(today)
-            has_ended = self.call(today, hour)
-            assert len(list(self.office.home.reports.glob(f"{today}/*.pdf"))) in (0, 34)
-            if self.office.home.snapshot.exists() and (issued := self.issued(today)):
-                assert self.first_seen.setdefault(today, issued) == issued
-                if has_ended and not (self.relay.refusals or self.relay.drops):
-                    return
 
-    def issued(self, day):
-        return self.office.forecasts(f"kind = 'issued' AND issue_date = '{day}'")
-
-    def check(self, owed, last_day):
-        assert self.office.rows(
-            "SELECT issue_date, count(*) FROM forecast_history WHERE kind = 'issued' "
-            "GROUP BY ALL ORDER BY ALL"
-        ) == [(day, 33 * 2 * 5) for day in owed]
-        for day in owed:
-            assert self.issued(day) == self.first_seen[day]
-            assert len(list(self.office.home.reports.glob(f"{day}/*.pdf"))) == 34
-        for address in RECIPIENTS:
-            messages = self.relay.to(address)
-            days = {each["Message-ID"]: each["Date"].datetime.date() for each in messages}
-            assert sorted(days.values()) == owed
-            self.counts["messages delivered"] += len(days)
-            self.counts["duplicates, with the same Message-ID"] += len(messages) - len(days)
-        days = date_range(FIRST_DAY - 290 * DAY, last_day - 2 * DAY)
-        stored = self.office.rows(f"""
-            SELECT rain_mm FROM district_rain WHERE rain_date BETWEEN '{days[0]}' AND '{days[-1]}'
-            ORDER BY rain_date, district
-        """)
-        expected_mm = np.ravel([self.district_mm(day) for day in days])
-        is_gridded = np.repeat(days, 33) < FIRST_DAY - 9 * DAY
-        stored_mm = np.array(stored, float).ravel()
-        assert np.isfinite(stored_mm).all()
-        self.counts["district figures, none missing"] = len(stored_mm)
-        self.counts["figures that equal the table's"] = int(
-            (np.abs(stored_mm - expected_mm)[~is_gridded] <= 0.051).sum()
-        )
-        self.counts["figures that the table offered"] = int((~is_gridded).sum())
-        self.counts["forecasts owed, each present once and unchanged"] = len(owed)
-        self.counts["messages to the operator"] = len(self.relay.to("desk@example.org"))
-        self.counts["snapshot, MB"] = self.office.home.snapshot.stat().st_size // 10**6
-
-
-def read_record(folder):
-    record_mm = {}
-    for year in (2016, 2017):
-        with netCDF4.Dataset(next(folder.glob(f"*{year}.nc"))) as dataset:
-            rain_mm = np.ma.filled(dataset["RAINFALL"][:].astype(np.float32), np.nan)
-        record_mm |= zip(date_range(date(year, 1, 1), date(year, 12, 31)), rain_mm, strict=True)
-    return record_mm
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument(
+        "--from", dest="first_day", type=date.fromisoformat, default=f"{YEAR}-06-01"
+    )
+    parser.add_argument("--days", type=int, default=122)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--faults", type=float, default=1, help="scales the chance of each fault")
+    parser.add_argument("--home", type=Path, help="a new folder in which to keep the desk")
+    parser.add_argument("--verbose", action="store_true", help="print what each run says")
+    return parser.parse_args()
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--days", type=int, default=122)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
+    options = parse_options()
+    record_mm = read_record(options.folder)
+    days = date_range(options.first_day, options.first_day + (options.days - 1) * DAY)
+    history = date_range(days[0] - HISTORY_DAYS * DAY, days[0] - 2 * DAY)
+    # Retries are made, but not waited for.
+    stamina.set_testing(True, attempts=3, cap=True)
     with (
-        tempfile.TemporaryDirectory() as root,
+        tempfile.TemporaryDirectory() as scratch,
         servers.serve_imd() as imd,
+        servers.serving(mirrors.Mirror()) as mirror,
         servers.serve_mail() as relay,
     ):
-        office = Office(Home(Path(root)), full_reports=True)
-        office.configure(relay.settings(), sources=imd.settings())
-        soak = Soak(office, imd, relay, read_record(options.folder), options.seed)
-        days, owed = date_range(FIRST_DAY, FIRST_DAY + (options.days - 1) * DAY), []
+        office = Office(Home((options.home or Path(scratch)).absolute()))
+        office.configure(relay.settings(), sources=imd.settings() + mirror.settings())
+        with open_warehouse(office.home) as db:
+            store_rain(db, history[0], np.stack([record_mm[day] for day in history]))
+        soak = Soak(office, World(record_mm, imd, mirror, days[0]), relay, options)
         for today in days:
             if today in (days[0], days[-1]) or not soak.happens("days switched off", 0.03):
                 soak.live_through(today)
-                owed.append(today)
-                print(today, soak.counts["runs"], "runs", flush=True)
-        soak.check(owed, days[-1])
-    for name, count in soak.counts.items():
+                print(today, flush=True)
+        soak.checks.at_end(days, soak.gauge_files)
+    for name, count in (*sorted(soak.faults.items()), *soak.checks.figures.items()):
         print(f"{count:8,}  {name}")
+    print(f"{len(soak.checks.failures):8,}  failures")
+    sys.exit(bool(soak.checks.failures))
 
 
 if __name__ == "__main__":

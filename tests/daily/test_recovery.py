@@ -21,21 +21,26 @@ from tests.weather import grid_bytes
 
 YESTERDAY = TODAY - DAY
 GAUGE_FILE = f"station,district,date,rain_mm\nSangod,Kota,{YESTERDAY},12.5\n"
-KILL_POINTS = [
-    "after:forecaster.intake.recording.record_fetched_grid",
-    "before:forecaster.quality.settling.settle_verdicts",
-    "before:shutil.copyfile",
-    "after:shutil.copyfile",
-    "after:forecaster.intake.importing.import_files",
-    "after:forecaster.store.forecasts.add_issued",
-    "after:forecaster.daily.issuing.issue_forecast",
-    "after:forecaster.report.documents.spreadsheet.forecast_csv",
-    "before:forecaster.report.documents.folders.published_days",
-    "after:forecaster.report.documents.daily.publish_reports",
-    "before:forecaster.mail.transport.send",
-    "after:forecaster.mail.transport.send",
-    "before:forecaster.store.ledger.record_run",
-]
+ISSUED_ROWS = "SELECT count(*) FROM forecast_history WHERE kind = 'issued'"
+# In the order of a run, so that each run starts from the last one's wreck and gets further.
+KILL_POINTS = {
+    "storing": [
+        "after:forecaster.intake.recording.record_fetched_grid",
+        "before:forecaster.quality.settling.settle_verdicts",
+        "after:forecaster.intake.importing.import_files",
+        "after:forecaster.store.forecasts.add_issued",
+        "after:forecaster.daily.issuing.issue_forecast",
+    ],
+    "publishing": [
+        "after:forecaster.report.documents.spreadsheet.forecast_csv",
+        "before:forecaster.report.documents.index.write_index",
+        "after:forecaster.store.integrity.read_back",
+        "after:forecaster.store.copies.copy_whole",
+        "before:forecaster.mail.transport.send",
+        "after:forecaster.mail.transport.send",
+        "before:forecaster.store.ledger.record_run",
+    ],
+}
 
 
 def grid_of(day):
@@ -58,6 +63,7 @@ def outcome(office):
         "readings": office.rows("FROM district_rain ORDER BY ALL"),
         "gauges": office.rows("SELECT gauge, rain_date, rain_mm FROM gauge_rain"),
         "forecasts": office.forecasts(),
+        "issued": office.rows(ISSUED_ROWS),
         "files": sorted(str(path.relative_to(reports)) for path in reports.rglob("*")),
         "pages": [path.read_bytes() for path in sorted(reports.rglob("*.html"))],
     }
@@ -85,19 +91,18 @@ def test_a_second_run_changes_nothing_and_sends_nothing(office, relay, undisturb
     assert len(relay.received) == 2
 
 
-@pytest.mark.parametrize("kill_point", KILL_POINTS)
-def test_a_killed_run_is_finished_by_the_next(office, relay, undisturbed, kill_point):
-    office.call("run", kill=kill_point, status=-signal.SIGKILL)
-    assert office.rows("SELECT count(*) FROM forecast_history WHERE kind = 'issued'")[0][0] in (
-        0,
-        330,
-    )
-    assert len(list(office.home.reports.glob(f"{TODAY}/*.pdf"))) in (0, 34)
+@pytest.mark.parametrize("stage", KILL_POINTS)
+def test_runs_that_are_killed_are_finished_by_the_next(office, relay, undisturbed, stage):
+    whole_day = sum(name.endswith(".pdf") for name in undisturbed["files"])
+    for kill_point in KILL_POINTS[stage]:
+        office.call("run", kill=kill_point, status=-signal.SIGKILL)
+        assert office.rows(ISSUED_ROWS) in ([(0,)], undisturbed["issued"]), kill_point
+        assert len(list(office.home.reports.glob(f"{TODAY}/*.pdf"))) in (0, whole_day), kill_point
 
     assert office.run().notices == []
     assert outcome(office) == undisturbed
     assert len({message["Message-ID"] for message in relay.received}) == 2
-    assert len(relay.received) == 2 + (kill_point == "after:forecaster.mail.transport.send")
+    assert len(relay.received) == 2 + (stage == "publishing")
 
 
 def test_of_two_runs_at_once_one_works_and_the_other_says_so(office, imd, relay):
@@ -132,7 +137,7 @@ for _ in sys.stdin:
         assert analyst.stdout.readline() == "0\n"
         desk.run()
         assert analyst.communicate("\n")[0] == "0\n"
-    assert len(desk.forecasts("kind = 'issued'")) == 330
+    assert len(desk.forecasts("kind = 'issued' AND is_official")) == 33 * 5
 
 
 def test_after_an_outage_readings_are_filled_in_and_forecasts_are_not(office, imd):
@@ -211,10 +216,15 @@ def test_an_unwritable_reports_folder_keeps_the_forecast_and_mails_only_the_oper
 
 
 def test_a_home_is_restored_from_a_copy_of_the_snapshot(office, undisturbed):
-    """The steps under 'Backup and restore' in docs/operating.md."""
+    """The steps under 'Restoring by hand' in docs/recovery.md."""
     office.run()
     backup = shutil.copy(office.home.snapshot, office.home.root.parent / "backup.duckdb")
-    for folder in (office.home.state, office.home.snapshot.parent, office.home.reports):
+    for folder in (
+        office.home.state,
+        office.home.snapshot.parent,
+        office.home.reports,
+        office.home.backups,
+    ):
         shutil.rmtree(folder)
     office.call("restore", backup)
     office.run(offline=True, mail=False)

@@ -126,7 +126,7 @@ def _tell(home: Home, result: "RunResult") -> None:
         sent = sum(each.state == DeliveryState.SENT for each in result.deliveries)
         tried = f" This run tried {result.messages_tried}." * bool(result.messages_tried)
         print(f"Mail: {sent} of {len(result.deliveries)} recipients have today's message.{tried}")
-    for notice in (*result.inbox.findings, *result.passing_faults, *result.notices):
+    for notice in dict.fromkeys((*result.inbox.findings, *result.passing_faults, *result.notices)):
         warn(notice)
     if result.notices:
         raise typer.Exit(ExitStatus.NEEDS_ATTENTION)

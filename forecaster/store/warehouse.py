@@ -25,7 +25,7 @@ from forecaster.store.migrations import (
     sql_files,
 )
 from forecaster.store.notices import post_notice
-from forecaster.store.seals import Seal, break_seal, intact_seal, put_seal
+from forecaster.store.seals import Seal, break_seal, intact_seal, put_seal, read_seal
 
 MIGRATIONS = "migrations/history"
 
@@ -152,8 +152,11 @@ def _close_and_publish(home: Home, db: Database, opened: Seal | None) -> None:
 
 
 def _published_seal(home: Home) -> Seal | None:
+    """None if the snapshot must be published whether or not the live database has changed."""
+    if not (home.snapshot.exists() and read_seal(home.snapshot)):
+        return None
     try:
-        return intact_seal(home.snapshot)
+        return verify(home.snapshot)
     except DamagedError as error:
         post_notice(
             home,

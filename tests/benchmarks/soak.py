@@ -1,9 +1,10 @@
 """A real monsoon, day by day under a moved clock, with random faults, kills and damaged files.
 
-    python -m tests.benchmarks.soak FOLDER_OF_1_DEGREE_FILES [--from 2017-06-01] [--days 122]
+    python -m tests.benchmarks.soak FOLDER_OF_1_DEGREE_FILES [--from 2026-06-01] [--days 122]
 
-Every server is on loopback. Cron is played by `run --when-due`; the day's last call meets no new
-fault. Reports are one line long, but the mail is whole. It exits 1 if any check fails.
+The rain of 2017 is replayed as that of 2026, and every server is on loopback. Cron is played by
+`run --when-due`; the day's last call meets no new fault. Reports are one line long, but the mail
+is whole. It exits 1 if any check fails.
 """
 
 import argparse
@@ -21,13 +22,13 @@ import stamina
 from forecaster.home import Home
 from forecaster.rain.days import DAY, date_range
 from forecaster.store.copies import dated_backups
-from forecaster.store.seals import intact_seal
+from forecaster.store.seals import read_seal
 from forecaster.store.warehouse import open_warehouse
 from tests import mirrors, servers
 from tests.benchmarks.soak_checks import READERS, Checks
 from tests.benchmarks.soak_world import NAMES, YEAR, World, read_record
 from tests.commands import run_here
-from tests.damage import FILLINGS, damage
+from tests.damage import FILLINGS, PAGE_BYTES, damage
 from tests.office import Office, at
 from tests.weather import grid_bytes, store_rain
 
@@ -135,21 +136,30 @@ class Soak:
             "the newest backup": (0.01, dated_backups(home)[:1]),
         }
         for name, (chance, paths) in targets.items():
-            has_backup = len(dated_backups(home)) > 1
-            if has_backup and self.happens(f"damage to {name}", chance):
+            if (
+                dated_backups(home)
+                and all(map(Path.exists, paths))
+                and self.happens(f"damage to {name}", chance)
+            ):
                 for path in paths:
-                    is_sealed, before = intact_seal(path), path.read_bytes()
-                    offset = self.random.randrange(0, len(before), 4096)
-                    after = damage(path, offset, self.random.choice(FILLINGS))
-                    must_notice |= bool(is_sealed) and after != before
+                    seal = read_seal(path)
+                    must_notice |= bool(seal and seal.is_on_untouched(path))
+                    self.overwrite_a_page(path)
                 break
         return must_notice
+
+    def overwrite_a_page(self, path):
+        """Much of a small file is zeros, so try until something changes."""
+        before = after = path.read_bytes()
+        while after == before:
+            offset = self.random.randrange(0, len(before), PAGE_BYTES)
+            after = damage(path, offset, self.random.choice(FILLINGS))
 
     def call(self, today, clock, *, may_kill=False):
         """One firing of cron. Only a run that is to be killed needs a process of its own."""
         self.faults["runs"] += 1
         now, command = at(today, clock), ("run", "--when-due")
-        if may_kill and self.random.random() < 0.15 * self.options.faults:
+        if may_kill and self.random.random() < 0.15:
             with self.office.start(*command, now=now) as run:
                 try:
                     output, _ = run.communicate(timeout=self.random.uniform(0.2, 6))

@@ -106,6 +106,10 @@ class Checks:
         ((stored,),) = self.office.rows("SELECT count(*) FROM gauge_rain")
         self.figures["gauge readings kept"] = stored
         self.expect(stored == len(gauge_days) * len(GAUGES), "gauge readings were lost")
+        ((self.figures["runs of weather models kept"],),) = self.office.rows(
+            "SELECT count(*) FROM guidance_runs"
+        )
+        self.expect(self.figures["runs of weather models kept"], "no guidance was stored")
         for day in days[:-1]:
             self._check_figures(day)
         self._check_files()

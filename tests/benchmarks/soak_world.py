@@ -11,7 +11,9 @@ from forecaster.rain.days import DAY, date_range
 from tests import servers
 from tests.weather import DISTRICTS, grid_bytes
 
-YEAR = 2017
+RECORD_YEAR = 2017
+# The record is replayed in a year for which the weather models have archives.
+YEAR = 2026
 GAUGE_DISTRICT = "Kota"
 GAUGES = {
     "Ladpura": (25.15, 75.85),
@@ -28,13 +30,15 @@ NAMES = [area.name for area in DISTRICTS]
 
 
 def read_record(folder):
-    """IMD's 1 degree grid for the year and the one before, by day."""
-    record_mm = {}
-    for year in (YEAR - 1, YEAR):
+    """IMD's 1 degree grid for the record's year and the one before, by the day of its replay."""
+    years_mm = []
+    for year in (RECORD_YEAR - 1, RECORD_YEAR):
         with netCDF4.Dataset(next(folder.glob(f"*{year}.nc"))) as dataset:
-            rain_mm = np.ma.filled(dataset["RAINFALL"][:].astype(np.float32), np.nan)
-        record_mm |= zip(date_range(date(year, 1, 1), date(year, 12, 31)), rain_mm, strict=True)
-    return record_mm
+            years_mm.append(np.ma.filled(dataset["RAINFALL"][:].astype(np.float32), np.nan))
+    rain_mm, last_day = np.concatenate(years_mm), date(YEAR, 12, 31)
+    return dict(
+        zip(date_range(last_day - (len(rain_mm) - 1) * DAY, last_day), rain_mm, strict=True)
+    )
 
 
 class World:

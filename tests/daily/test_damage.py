@@ -175,6 +175,7 @@ def test_a_damaged_snapshot_is_never_read_and_is_published_again(office, relay):
             office.rows(ISSUED)
         assert mend(home) is None
         assert home.snapshot.read_bytes() == home.database.read_bytes() == whole
+    assert len(untold_notices(home)) == 5
     office.run()
     assert "was published again" in told(relay)
 

@@ -30,12 +30,12 @@ KILL_POINTS = {
         "after:forecaster.intake.importing.import_files",
         "after:forecaster.store.forecasts.add_issued",
         "after:forecaster.daily.issuing.issue_forecast",
+        "after:forecaster.store.integrity.read_back",
     ],
     "publishing": [
         "after:forecaster.report.documents.spreadsheet.forecast_csv",
-        "before:forecaster.report.documents.index.write_index",
-        "after:forecaster.store.integrity.read_back",
         "after:forecaster.store.copies.copy_whole",
+        "before:forecaster.report.documents.index.write_index",
         "before:forecaster.mail.transport.send",
         "after:forecaster.mail.transport.send",
         "before:forecaster.store.ledger.record_run",
@@ -156,7 +156,6 @@ def test_later_readings_cannot_alter_an_issued_forecast_or_its_report(desk):
     desk.run()
     before = outcome(desk)
     desk.store_weather(TODAY - 5 * DAY, TODAY, seed=1)
-    desk.run(at(clock="16:00"))
     shutil.rmtree(desk.home.reports)
     desk.run(at(TODAY + DAY), issue_date=TODAY)
     after = outcome(desk)

@@ -44,6 +44,7 @@ def assemble_report(
         issue,
         office,
         records.is_simulated,
+        records.seen_date,
         latest_date,
         records.district_map,
         tuple(_with_districts(each, places) for each in places),

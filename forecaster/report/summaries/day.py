@@ -151,6 +151,8 @@ class DayReport:
     issue: Issue
     office: str
     is_simulated: bool
+    seen_date: date
+    """The newest rain day that it may show, which for a hindcast depends on the delay."""
     latest_date: date | None
     """The newest rain day read over half the state, or failing that anywhere."""
     district_map: str

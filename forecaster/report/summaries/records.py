@@ -42,6 +42,8 @@ class Records:
     district_map: str
     shown: Atlas
     """The areas that get a page."""
+    seen_date: date
+    """The newest rain day that may be shown."""
     to_date: date
     """The newest rain day that the state has, or ought to have if its readings are stale."""
     due_date: date
@@ -59,20 +61,15 @@ class Records:
 def read_records(db: Database, issue: Issue, district_map: str, sources: Sources) -> Records:
     issue_date, as_of = issue.issue_date, issue.batch_id
     atlas = read_atlas(db, as_of=as_of)
-    rows = read_forecasts(db, issue_date + DAY, issue_date + max(LEAD_DAYS) * DAY, as_of=as_of)
-    forecasts = forecasts_of(issue, rows)
-    # Version 0.1.0 forecast only the 33.
-    if any(area.original not in forecasts for area in atlas.of_set(district_map)):
-        district_map = DISTRICTS_33
-    shown = atlas.select(area for area in atlas.on_map(district_map) if area.original in forecasts)
-
+    district_map, shown, forecasts = _read_forecasts(db, issue, atlas, district_map)
     delay_days = issue.delay_days if issue.delay_days <= MAX_DELAY_DAYS else USUAL_DELAY_DAYS
     to_date = issue_date - delay_days * DAY
-    withheld_days = issue.usual_delay_days if issue.kind == Kind.HINDCAST else 0
+    is_hindcast = issue.kind == Kind.HINDCAST
+    withheld_days = min(issue.usual_delay_days, issue.delay_days) if is_hindcast else 0
     seen_date = issue_date - withheld_days * DAY
     period = reported_period(to_date)
     figures = read_figures(db, atlas, period.a_year_earlier.first_date, seen_date, as_of=as_of)
-    if issue.kind == Kind.HINDCAST and not withheld_days:
+    if is_hindcast and not withheld_days:
         _withhold_the_mornings_grid(figures, atlas)
     readings = arrange_readings(figures, atlas, max(period.last_date, issue_date))
     doubted = unconfirmed_readings(db, issue_date - MAX_DELAY_DAYS * DAY, seen_date, as_of=as_of)
@@ -81,6 +78,7 @@ def read_records(db: Database, issue: Issue, district_map: str, sources: Sources
         atlas,
         district_map,
         shown,
+        seen_date,
         to_date,
         issue_date - max(withheld_days, USUAL_DELAY_DAYS) * DAY,
         readings,
@@ -93,6 +91,20 @@ def read_records(db: Database, issue: Issue, district_map: str, sources: Sources
         _read_guidance(db, issue, sources),
         is_simulated=bool(figures.is_from(Source.SIMULATED).any()),
     )
+
+
+def _read_forecasts(
+    db: Database, issue: Issue, atlas: Atlas, district_map: str
+) -> tuple[str, Atlas, Mapping[Area, Sequence[Forecast]]]:
+    """With them come the map and the areas that they allow."""
+    issue_date, as_of = issue.issue_date, issue.batch_id
+    rows = read_forecasts(db, issue_date + DAY, issue_date + max(LEAD_DAYS) * DAY, as_of=as_of)
+    forecasts = forecasts_of(issue, rows)
+    # Version 0.1.0 forecast only the 33.
+    if any(area.original not in forecasts for area in atlas.of_set(district_map)):
+        district_map = DISTRICTS_33
+    shown = atlas.select(area for area in atlas.on_map(district_map) if area.original in forecasts)
+    return district_map, shown, forecasts
 
 
 def _withhold_the_mornings_grid(figures: Figures, atlas: Atlas) -> None:

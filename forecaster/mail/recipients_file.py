@@ -68,10 +68,11 @@ def _read_or_recall(home: Home, path: Path) -> tuple[Sheets, list[str]]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ForecasterError(f"it is larger than {MAX_BYTES:,} bytes.")
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()
-        if recalled and digest == kept["digest"]:
-            return recalled, []
-        sheets = _sheets_with_addresses(path)
+        content = path.read_bytes()
+        digest = hashlib.sha256(content).hexdigest()
+        if digest == kept["digest"]:
+            return kept["sheets"], []
+        sheets = _sheets_with_addresses(content)
     except (OSError, ForecasterError) as error:
         why = f"{error.strerror}." if isinstance(error, OSError) else error
         cost = "Its last readable version is used" if recalled else "Nobody in it is mailed"
@@ -83,20 +84,27 @@ def _read_or_recall(home: Home, path: Path) -> tuple[Sheets, list[str]]:
     return sheets, []
 
 
-def _sheets_with_addresses(path: Path) -> Sheets:
+def _sheets_with_addresses(content: bytes) -> Sheets:
+    """A file of headings alone is a list that was emptied on purpose."""
     from forecaster.intake.tables.cells import read_sheets
 
-    content = path.read_bytes()
     # The cells list areas and addresses with any mark between, so only the header tells.
     separator = max(",;\t|", key=lambda mark: content.partition(b"@")[0].count(mark.encode()))
-    sheets = {
+    if b"\0" not in content and content.count(b'"') % 2:
+        # A quotation mark that is never closed would hide every row after its own.
+        lines = content.splitlines(keepends=True)
+        content = b"".join(
+            each.replace(b'"', b"") if each.count(b'"') % 2 else each for each in lines
+        )
+    sheets = read_sheets(content, separator=separator)
+    cells = (cell for sheet in sheets for cell in sheet.cells.flat)
+    if not any(_has_address(cell) or _ADDRESS_HEADING.search(cell.lower()) for cell in cells):
+        raise ForecasterError("it holds no mail address.")
+    return {
         sheet.name: sheet.cells.tolist()
-        for sheet in read_sheets(content, separator=separator)
+        for sheet in sheets
         if any(map(_has_address, sheet.cells.flat))
     }
-    if not sheets:
-        raise ForecasterError("it holds no mail address.")
-    return sheets
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The mailing list, from the settings and from spreadsheets as offices keep them."""
 
 import pytest
+from openpyxl import Workbook
 
 from forecaster.config import load_config
 from forecaster.mail.recipients import When
@@ -89,6 +90,7 @@ def test_the_settings_name_the_same_things(read):
         ("B,b@example.org,Jodhpur Rural,,,", "no longer a district"),
         ("B,b@example.org,Kota,,,monthly", "'monthly' does not say when"),
         ("B,b at example.org,Kota,,,", "not one plain address"),
+        ('B,b@example.org,"Kotta,,,', "did you mean 'Kota'"),
         ("B,,Kota,,,", "no address"),
     ],
 )
@@ -157,3 +159,23 @@ def test_a_missing_file_does_not_cost_those_in_the_settings(read):
     readers = read(settings=FILE + section("a@example.org"))
     assert wants(readers) == [("a@example.org", "daily", "Rajasthan")]
     assert "recipients.csv: No such file" in readers.problems[0]
+
+
+def test_a_list_that_is_emptied_mails_nobody(read):
+    read(f"{HEADINGS}A,a@example.org,Kota,,,\n")
+    readers = read(HEADINGS)
+    assert (readers.recipients, readers.problems) == ([], [])
+
+
+def test_a_workbook_reads_the_same_and_names_the_sheet_of_a_bad_row(read, home):
+    home.root.mkdir()
+    book = Workbook()
+    book.active.append(["Notes for the clerk"])
+    for title, rows in (("Officers", THREE[:2]), ("Dams", [THREE[2], ("x@", "daily", "Kota")])):
+        sheet = book.create_sheet(title)
+        for row in [("Email", "When", "Areas"), *rows]:
+            sheet.append(row)
+    book.save(home.root / "list.xlsx")
+    readers = read(settings='recipients_file = "list.xlsx"')
+    assert wants(readers) == THREE
+    assert readers.problems[0].startswith("list.xlsx, sheet Dams, row 3")

@@ -43,7 +43,7 @@ ANY_MODEL = ModelWeights(trust=1.5, smoothing=-1, scale=0, power=1, wetness=-0.5
 START = Weights(
     shared=SharedWeights(
         trust_per_day=-0.45,
-        smoothing_per_day=0.3,
+        smoothing_per_day=0.35,
         wetness_per_log_mm=1,
         wetness_per_log_km2=0.3,
         shape=-0.2,
@@ -53,21 +53,20 @@ START = Weights(
     models={},
     unseen=ANY_MODEL,
 )
-# We hold AIFS only for a year that it was probably trained on, and only on 4 degree boxes. Left
-# free, a fit trusts it more, hardly smooths it and raises its storms by half, none of which is
-# safe for its real 0.25 degree runs.
-AIFS = {"trust": 2.3, "smoothing": -1.5, "scale": 0.0, "power": 1.2}
-HELD = {
-    *(("aifs", name) for name in AIFS),
-    # We hold the median of GEFS, which is drier than the mean that a desk fetches.
-    ("gefs", "scale"),
-    ("gefs", "power"),
-    # IFS loses its measured wet bias, which a fit to one stormy month would keep.
-    ("ifs", "scale"),
-    ("ifs", "power"),
-    # Slower decays fit no better, and leave too little to climatology at day 5.
-    (SHARED, "trust_per_day"),
+# Numbers that are set by judgement, because the sample would mislead a fit.
+JUDGED = {
+    # We hold AIFS only for a year that it was probably trained on, and on 4 degree boxes. Left
+    # free, a fit trusts it more, hardly smooths it and raises its storms by half, none of which
+    # is safe for its real 0.25 degree runs.
+    "aifs": {"trust": 2.3, "smoothing": -1.5, "scale": 0.0, "power": 1.2},
+    # We hold the median of GEFS, which is drier than the mean that a desk fetches. A fit would
+    # raise its amounts and lower its trust.
+    "gefs": {"trust": 1.5, "scale": 0.0, "power": 1.0},
+    "ifs": {"power": 1.0},
 }
+# These stay as in START. A slower decay of trust fits no better, and leaves too little to
+# climatology at day 5. The growth of smoothing is as fitted with the smoothing of AIFS free.
+HELD_SHARED = ("trust_per_day", "smoothing_per_day")
 
 
 def outside_pairs(db: Database, rain_only: Model, first_date: date, last_date: date) -> Pairs:
@@ -103,10 +102,10 @@ def wet_bias(pairs: Pairs, model: str) -> float:
 
 
 def cautious(weights: Weights) -> ModelWeights:
-    """The least trusting reading of any known model, with a quarter less weight still."""
+    """The least trusting reading of any known model, with half its weight."""
     known = weights.models.values()
     return ModelWeights(
-        trust=round(min(each.trust for each in known) + math.log(0.75), 3),
+        trust=round(min(each.trust for each in known) + math.log(0.5), 3),
         smoothing=max(each.smoothing for each in known),
         scale=min(each.scale for each in known),
         power=1,
@@ -114,19 +113,24 @@ def cautious(weights: Weights) -> ModelWeights:
     )
 
 
+def fitted_weights(samples: list[Pairs]) -> Weights:
+    # IFS loses its measured wet bias, which least squares on one stormy month would keep.
+    ifs_scale = round(-math.log(wet_bias(samples[-1], "ifs")), 3)
+    given = JUDGED | {"ifs": JUDGED["ifs"] | {"scale": ifs_scale}}
+    models = {model: ANY_MODEL.model_copy(update=numbers) for model, numbers in given.items()}
+    held = {(model, name) for model, numbers in given.items() for name in numbers}
+    held |= {(SHARED, name) for name in HELD_SHARED}
+    fitted = fit(START.model_copy(update={"models": models}), samples, held=held)
+    return fitted.model_copy(update={"unseen": cautious(fitted)})
+
+
 if __name__ == "__main__":
     home = Home(Path(sys.argv[1]))
     regional = load_model(REGIONAL, home.models)
     with open_snapshot(home) as db:
         samples = [outside_pairs(db, regional, *span) for span in ISSUE_SPANS]
-    ifs_scale = round(-math.log(wet_bias(samples[1], "ifs")), 3)
-    models = {
-        "aifs": ANY_MODEL.model_copy(update=AIFS),
-        "ifs": ANY_MODEL.model_copy(update={"scale": ifs_scale}),
-    }
-    fitted = fit(START.model_copy(update={"models": models}), samples, held=HELD)
     card = GuidedCard(
-        weights=fitted.model_copy(update={"unseen": cautious(fitted)}),
+        weights=fitted_weights(samples),
         fitted=[
             FittedSpan(
                 first_date=each.target_date.min().item(),

@@ -66,9 +66,9 @@ def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
 
 
 def newest_input_batch(db: Database) -> int:
-    """The last batch that changed the readings or the guidance."""
-    query = "SELECT max(batch_id) FROM internal.batches WHERE kind NOT IN ?"
-    return int(scalar(db, query, [["forecasts", "areas", "upgrade"]]) or 0)
+    """The last batch that brought, confirmed or took back readings or guidance."""
+    query = "SELECT max(batch_id) FROM internal.batches WHERE kind IN ?"
+    return int(scalar(db, query, [["file", "fetch", "ruling", "withdrawal"]]) or 0)
 
 
 def has_heavy_rain(db: Database, today: date) -> bool:

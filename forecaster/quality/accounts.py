@@ -55,7 +55,7 @@ class Layer:
 
 @dataclass(eq=False)
 class Account:
-    """Gauges have one layer, as a table has. A grid has districts, the field and maybe a window."""
+    """A table's layers are its maps, and a grid's are its districts, field and window."""
 
     source: Source
     dates: Dates
@@ -114,17 +114,22 @@ class Account:
             layer.withhold(day, is_inside, cause)
 
     def doubt_point(self, layer: Layer, day: int, point: int, doubt: Doubt) -> None:
-        """A cell takes with it its fringe, its cells on the other grid and its districts."""
+        """A cell takes with it its fringe, its cells on the other grid and its districts.
+
+        A district of a table takes its namesake or its parts on the other map.
+        """
         if layer.is_confirmed[day, point] or np.isnan(layer.believed_mm[day, point]):
             return
         cause, fringe = self._number(doubt), layer.points.fringe[point]
         is_smeared = layer.sent_mm[day, fringe] >= FRINGE_SHARE * layer.sent_mm[day, point]
         points = np.append(fringe[is_smeared & (fringe >= 0)], point)
         layer.withhold(day, points, cause)
-        if layer not in self.cell_layers:
+        if layer.points.kind == Kind.GAUGES:
             return
         districts = layer.points.bears_on[points].any(axis=0)
         self.layers[Kind.DISTRICTS].withhold(day, districts, cause)
+        if new_map := self.layers.get(Kind.NEW_MAP):
+            new_map.withhold(day, new_map.points.bears_on @ districts, cause)
         for other in self.cell_layers:
             if other is not layer:
                 overlaps = self.region.overlaps

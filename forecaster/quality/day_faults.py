@@ -63,7 +63,7 @@ def find_copies(rain_mm: Rain) -> dict[int, int]:
 
 
 def _doubt_copies(account: Account, witnesses: Witnesses) -> None:
-    copies = find_copies(account.observed[-1].sent_mm)
+    copies = find_copies(account.layers.get(Kind.FIELD, account.observed[0]).sent_mm)
     for day, original in copies.items():
         why = f"every amount is the same as on {account.dates[original]}"
         account.doubt_day(day, Doubt(Verdict.SET_ASIDE, Rule.REPEATED, Extent.DAY, why))

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, AreaKind
 from forecaster.geography.grids import Rain
 from forecaster.quality.accounts import Account, Layer
 from forecaster.quality.gauge_settling import GaugeDays, read_gauges
@@ -15,6 +16,7 @@ from forecaster.quality.rulings import apply_rulings
 from forecaster.quality.witnesses import Witnesses
 from forecaster.quality.year_faults import YearFault, find_year_faults
 from forecaster.rain.calendar import dates_between
+from forecaster.rain.figures import Figures
 from forecaster.rain.gauges import KnownSite
 from forecaster.rain.sources import GAUGE_SOURCES, GRID_SOURCES, Source
 from forecaster.store.cells import field_table, window_table
@@ -42,9 +44,12 @@ def read_evidence(
     span, districts = (first_date, last_date), region.atlas.districts
     dates, cells = dates_between(*span), _read_cells(db, *span)
     accounts = []
-    for source, figures in newest_readings(db, districts, *span).items():
+    both_maps = region.atlas.select(
+        area for area in region.atlas.distinct if area.kind == AreaKind.DISTRICT
+    )
+    for source, figures in newest_readings(db, both_maps, *span).items():
         if source not in GAUGE_SOURCES:
-            layers = {Kind.DISTRICTS: Layer(region.districts, figures.rain_mm.astype(np.float32))}
+            layers = _district_layers(figures, region)
             for kind, rain_mm in cells.get(source, {}).items():
                 layers[kind] = Layer(region.cells(kind), rain_mm)
             accounts.append(Account(source, dates, region, layers))
@@ -67,6 +72,18 @@ def read_year_faults(
         for source, layers in _read_cells(db, *span).items():
             faults += find_year_faults(source, dates_between(*span), layers, region)
     return faults
+
+
+def _district_layers(figures: Figures, region: Region) -> dict[Kind, Layer]:
+    def amounts(area_set: str) -> Rain:
+        areas = (area.original for area in region.atlas.of_set(area_set))
+        return figures.rain_mm[:, figures.areas.positions(areas)].astype(np.float32)
+
+    layers = {Kind.DISTRICTS: Layer(region.districts, amounts(DISTRICTS_33))}
+    is_redrawn = [area.area_set == DISTRICTS_41 for area in figures.areas]
+    if np.isfinite(figures.rain_mm[:, is_redrawn]).any():
+        layers[Kind.NEW_MAP] = Layer(region.new_map, amounts(DISTRICTS_41))
+    return layers
 
 
 def _read_cells(db: Database, first_date: date, last_date: date) -> dict[Source, dict[Kind, Rain]]:

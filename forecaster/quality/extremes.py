@@ -19,7 +19,7 @@ EXTREME_MM = 115.6
 NEIGHBOUR_SHARE = 1 / 6
 NEAREST_GAUGES = 8
 # The multiple of the record, which is of 1 degree cells, that agreeing neighbours can vouch for.
-RECORD_MULTIPLES = {Kind.GAUGES: 3.0, Kind.WINDOW: 2.5, Kind.FIELD: 1.5, Kind.DISTRICTS: 1.5}
+RECORD_MULTIPLES = dict.fromkeys(Kind, 1.5) | {Kind.GAUGES: 3.0, Kind.WINDOW: 2.5}
 GAUGE_MEAN_MULTIPLE = 2.25
 NO_NEIGHBOUR_MULTIPLE = 1.25
 # Far from the state no other source could speak up for a flood, so only the absurd is doubted.

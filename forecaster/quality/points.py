@@ -1,14 +1,14 @@
 """The places at which sources speak: districts, grid cells or gauges, and what lies around each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.geography.areas import CATCHMENTS
+from forecaster.geography.areas import CATCHMENTS, DISTRICTS_41
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.geography.places import distance_km
@@ -30,6 +30,8 @@ FIELD_CELL_SHARE = 0.1
 class Kind(StrEnum):
     GAUGES = "gauges"
     DISTRICTS = "districts"
+    NEW_MAP = "new map"
+    """The 41 districts, by which a table may also give its figures."""
     FIELD = "field"
     WINDOW = "window"
 
@@ -68,16 +70,14 @@ class Region:
 
     @cached_property
     def districts(self) -> Points:
-        latitude, longitude = self._centres
-        apart_km = distance_km(latitude[:, None], longitude[:, None], latitude, longitude)
-        nearest = apart_km.argsort(axis=1)[:, 1 : NEIGHBOURING_DISTRICTS + 1]
-        own = np.eye(len(latitude), dtype=np.float32)
-        records_mm = self.atlas.districts.field_means(self.records_mm)
-        home = np.arange(len(own))
-        return Points(
-            Kind.DISTRICTS, latitude, longitude, home, own, own > 0, records_mm, nearest,
-            nearest[:, :0], is_watched=home >= 0,
-        )  # fmt: skip
+        return self._district_points(self.atlas.districts)
+
+    @cached_property
+    def new_map(self) -> Points:
+        """Only those that 2023 redrew are judged here. The rest stand by as their neighbours."""
+        areas = self.atlas.of_set(DISTRICTS_41)
+        is_redrawn = np.array([area.original == area for area in areas])
+        return replace(self._district_points(areas), kind=Kind.NEW_MAP, is_watched=is_redrawn)
 
     @cached_property
     def field(self) -> Points:
@@ -86,7 +86,7 @@ class Region:
         home, bears_on = self._nearest_district(*at), shares >= FIELD_CELL_SHARE
         return Points(
             Kind.FIELD, *at, home, shares, bears_on, self.records_mm, around, around,
-            is_watched=(self._watched.field_shares >= FIELD_CELL_SHARE).any(axis=1),
+            is_watched=self._watched.field_shares.max(axis=1) >= FIELD_CELL_SHARE,
         )  # fmt: skip
 
     @cached_property
@@ -99,7 +99,7 @@ class Region:
             Kind.WINDOW, *at, home, shares, districts.own_cells, self._records_at(*at),
             neighbours=cells_around(cells, WINDOW.shape, range(steps, steps + 1)),
             fringe=cells_around(cells, WINDOW.shape, range(1, steps)),
-            is_watched=self._watched.window_shares.any(axis=1),
+            is_watched=self._watched.window_shares.max(axis=1) > 0,
         )  # fmt: skip
 
     def cells(self, kind: Kind) -> Points:
@@ -142,6 +142,20 @@ class Region:
         """(days, districts): each one's amount or its neighbours' mean, whichever is more."""
         shares = self.districts.shares[self.districts.neighbours].mean(axis=1).T
         return np.fmax(district_mm, weighted_means(district_mm, shares))
+
+    def _district_points(self, areas: Atlas) -> Points:
+        latitude, longitude = np.array([self.atlas.land[area].centre for area in areas]).T
+        apart_km = distance_km(latitude[:, None], longitude[:, None], latitude, longitude)
+        nearest = apart_km.argsort(axis=1)[:, 1 : NEIGHBOURING_DISTRICTS + 1]
+        # A new district with several parents counts in the average of none.
+        parents = [area.former_districts or (area.name,) for area in areas]
+        names = self.atlas.districts.names
+        is_part = np.array([[each == (name,) for name in names] for each in parents])
+        home = np.array([names.index(each[0]) for each in parents])
+        return Points(
+            Kind.DISTRICTS, latitude, longitude, home, is_part.astype(np.float32), is_part,
+            areas.field_means(self.records_mm), nearest, nearest[:, :0], is_watched=home >= 0,
+        )  # fmt: skip
 
     @cached_property
     def _watched(self) -> Atlas:

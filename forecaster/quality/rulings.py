@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from forecaster.quality.accounts import Account, Doubt
+from forecaster.geography.areas import DISTRICTS_41
+from forecaster.quality.accounts import Account, Doubt, Layer
 from forecaster.quality.points import Indices, Kind
 from forecaster.rain.verdicts import Extent, Rule, Ruling, Verdict
 
@@ -24,7 +25,8 @@ def apply_rulings(
             continue
         day = int(np.searchsorted(account.dates, np.datetime64(ruling.rain_date)))
         if gauge_ids is not None:
-            _rule_on_gauge(account, day, np.flatnonzero(gauge_ids == ruling.gauge_id), ruling)
+            sites = np.flatnonzero(gauge_ids == ruling.gauge_id)
+            _rule_on_points(account, account.layers[Kind.GAUGES], day, sites, ruling)
         elif ruling.district is None:
             _rule_on_outside(account, day, ruling)
         else:
@@ -36,17 +38,24 @@ def apply_rulings(
             account.doubt_day(day, REJECTED)
 
 
-def _rule_on_gauge(account: Account, day: int, columns: Indices, ruling: Ruling) -> None:
-    layer = account.layers[Kind.GAUGES]
-    for column in columns[np.abs(layer.sent_mm[day, columns] - ruling.rain_mm) < SAME_MM]:
+def _rule_on_points(
+    account: Account, layer: Layer, day: int, points: Indices, ruling: Ruling
+) -> None:
+    for point in points[np.abs(layer.sent_mm[day, points] - ruling.rain_mm) < SAME_MM].tolist():
         if ruling.is_confirmed:
-            layer.is_confirmed[day, column] = True
+            layer.is_confirmed[day, point] = True
         else:
-            account.doubt_point(layer, day, column, REJECTED)
+            account.doubt_point(layer, day, point, REJECTED)
 
 
 def _rule_on_district(account: Account, day: int, ruling: Ruling) -> None:
-    district = account.region.atlas.districts.names.index(str(ruling.district))
+    atlas, name = account.region.atlas, str(ruling.district)
+    if name not in atlas.districts.names:
+        if layer := account.layers.get(Kind.NEW_MAP):
+            point = atlas.of_set(DISTRICTS_41).names.index(name)
+            _rule_on_points(account, layer, day, np.array([point]), ruling)
+        return
+    district = atlas.districts.names.index(name)
     if abs(account.layers[Kind.DISTRICTS].sent_mm[day, district] - ruling.rain_mm) < SAME_MM:
         if ruling.is_confirmed:
             for layer in account.layers.values():
@@ -61,7 +70,7 @@ def _rule_on_outside(account: Account, day: int, ruling: Ruling) -> None:
         is_outside = ~layer.points.bears_on.any(axis=1)
         is_meant = is_outside & (np.abs(layer.sent_mm[day] - ruling.rain_mm) < SAME_MM)
         if not ruling.is_confirmed:
-            for cell in np.flatnonzero(is_meant):
+            for cell in np.flatnonzero(is_meant).tolist():
                 account.doubt_point(layer, day, cell, REJECTED)
         elif is_meant.any():
             for each in account.cell_layers:

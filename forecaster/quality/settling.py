@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 
-import numpy as np
+import pandas as pd
 
-from forecaster.geography.areas import DISTRICTS_33, Area
+from forecaster.geography.areas import DISTRICT_MAPS, DISTRICTS_33
 from forecaster.geography.atlas import Atlas
 from forecaster.quality.day_faults import COPY_DAYS
 from forecaster.quality.evidence import read_evidence, read_year_faults
@@ -20,7 +20,7 @@ from forecaster.quality.verdict_rows import cell_rows, verdict_rows
 from forecaster.quality.year_faults import YearFault
 from forecaster.rain.days import DAY, stretches
 from forecaster.rain.figures import Figures
-from forecaster.rain.sources import Source
+from forecaster.rain.sources import GRID_SOURCES, Source
 from forecaster.store.areas import read_atlas
 from forecaster.store.batches import add_batch, changed_span, newest_batch, take_unsettled_span
 from forecaster.store.cells import field_table, window_table
@@ -122,10 +122,12 @@ def _with_changed_years(db: Database, span: Span, faults: Sequence[YearFault]) -
 
 def _withheld(db: Database, areas: Atlas, span: Span) -> dict[Source, tuple[Indices, Indices]]:
     """By source, the days and areas of the district averages that are not believed."""
-    return {
-        Source(str(source)): (
-            rows["day"].to_numpy(),
-            np.array(areas.positions(Area(DISTRICTS_33, name) for name in rows["district"])),
-        )
-        for source, rows in withheld_districts(db, *span).groupby("source")
-    }
+    withheld = {}
+    for name, rows in withheld_districts(db, *span).groupby("source"):
+        source = Source(str(name))
+        # A grid's figures on the new map are made from its cells, which are withheld themselves.
+        maps = [DISTRICTS_33] if source in GRID_SOURCES else DISTRICT_MAPS
+        places = [(area.name, at) for at, area in enumerate(areas) if area.area_set in maps]
+        rows = rows.merge(pd.DataFrame(places, columns=["district", "place"]))
+        withheld[source] = rows["day"].to_numpy(), rows["place"].to_numpy()
+    return withheld

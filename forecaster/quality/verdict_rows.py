@@ -1,6 +1,6 @@
 """The doubts about accounts, as the rows that the warehouse keeps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 from datetime import date
 
@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from forecaster.quality.accounts import Account
+from forecaster.geography.areas import DISTRICTS_41
+from forecaster.quality.accounts import Account, Layer
 from forecaster.quality.evidence import Evidence
 from forecaster.quality.points import Kind
 from forecaster.quality.year_faults import YearFault
 from forecaster.rain.days import DAY
 from forecaster.rain.verdicts import Extent, Rule
+
+# Day, district, gauge, amount and cause.
+_Doubted = tuple[int, str | None, int | None, float, int]
 
 VERDICT_COLUMNS = (
     *("rain_date", "source", "district", "gauge_id", "rain_mm"),
@@ -53,33 +57,48 @@ def cell_rows(accounts: Sequence[Account], days: slice) -> pd.DataFrame:
     return pd.concat(frames) if frames else empty
 
 
-def _doubted(
-    evidence: Evidence, account: Account, days: slice
-) -> Iterator[tuple[int, str | None, int | None, float, int]]:
-    """Day, district, gauge, amount and cause."""
-    places: list[tuple[str, int | None]]
+def _doubted(evidence: Evidence, account: Account, days: slice) -> Iterator[_Doubted]:
+    atlas = account.region.atlas
     if evidence.gauges and account is evidence.gauges.account:
-        layer = account.layers[Kind.GAUGES]
-        places = [(site.district, site.gauge_id) for site in evidence.gauges.sites]
-    else:
-        layer = account.layers[Kind.DISTRICTS]
-        places = [(name, None) for name in account.region.atlas.districts.names]
+        gauges = {
+            at: (site.district, site.gauge_id) for at, site in enumerate(evidence.gauges.sites)
+        }
+        yield from _doubted_places(account.layers[Kind.GAUGES], gauges, days)
+        return
+    districts = dict(enumerate((name, None) for name in atlas.districts.names))
+    yield from _doubted_places(account.layers[Kind.DISTRICTS], districts, days)
+    if Kind.NEW_MAP in account.layers:
+        # A district that kept its name shares the verdict of its namesake among the 33.
+        names = enumerate(atlas.of_set(DISTRICTS_41).names)
+        new = {at: (name, None) for at, name in names if name not in atlas.districts.names}
+        yield from _doubted_places(account.layers[Kind.NEW_MAP], new, days)
+    yield from _doubted_outside(account, days)
+
+
+def _doubted_places(
+    layer: Layer, places: Mapping[int, tuple[str, int | None]], days: slice
+) -> Iterator[_Doubted]:
     for own_day, point in np.argwhere(layer.cause[days] >= 0).tolist():
-        day, (district, gauge_id) = days.start + own_day, places[point]
-        yield day, district, gauge_id, float(layer.sent_mm[day, point]), layer.cause[day, point]
-    listed = set(np.unique(layer.cause).tolist())
-    listed |= {at for at, doubt in enumerate(account.doubts) if doubt.rule == Rule.DRY_CELLS}
+        if point in places:
+            day, (district, gauge_id) = days.start + own_day, places[point]
+            yield day, district, gauge_id, float(layer.sent_mm[day, point]), layer.cause[day, point]
+
+
+def _doubted_outside(account: Account, days: slice) -> Iterator[_Doubted]:
+    """The wettest cell of each doubt that no district's row shows."""
+    shown = set(np.unique(account.layers[Kind.DISTRICTS].cause).tolist())
+    shown |= {at for at, doubt in enumerate(account.doubts) if doubt.rule == Rule.DRY_CELLS}
     for cells in account.cell_layers:
-        for day, cause in _causes(cells.cause, days, without=listed):
+        for day, cause in _causes(cells.cause, days, without=shown):
             wettest = np.where(cells.cause[day] == cause, cells.sent_mm[day], -1).argmax()
             is_whole_day = account.doubts[cause].extent in (Extent.DAY, Extent.YEAR)
-            listed.add(cause)
+            shown.add(cause)
             if is_whole_day or not cells.points.bears_on[wettest].any():
                 yield day, None, None, float(cells.sent_mm[day, wettest]), cause
 
 
 def _causes(cause: NDArray[np.int32], days: slice, *, without: set[int]) -> list[list[int]]:
-    """Each day and cause, of the causes that no district's row has shown."""
+    """Each distinct day and cause."""
     day, cell = np.nonzero(cause[days] >= 0)
     pairs = np.column_stack([day + days.start, cause[days][day, cell]])
     return list(np.unique(pairs[~np.isin(pairs[:, 1], list(without))], axis=0).tolist())

@@ -39,7 +39,7 @@ class Rule(StrEnum):
 
 @dataclass(frozen=True)
 class Reading:
-    """A gauge's amount, or a source's average for one of the 33 districts."""
+    """A gauge's amount, or a source's average for one of the 33 districts or a new one."""
 
     rain_date: date
     source: Source

@@ -128,7 +128,8 @@ def sent_readings(db: Database, first_date: date, last_date: date) -> list[Readi
         """
         SELECT rain_date, source, area, NULL, NULL, arg_max_null(rain_mm, batch_id) AS newest_mm
         FROM internal.area_readings SEMI JOIN internal.counting_batches USING (batch_id)
-        WHERE rain_date BETWEEN $1 AND $2 AND area_set = $3 AND source NOT IN ($4, $5)
+        WHERE rain_date BETWEEN $1 AND $2 AND source NOT IN ($4, $5)
+            AND (area_set = $3 OR area NOT IN (SELECT area FROM internal.areas WHERE area_set = $3))
         GROUP BY rain_date, source, area HAVING newest_mm NOT NULL
         UNION ALL
         SELECT rain_date, $4, district, gauge_id, gauge, round(rain_mm, 2)

@@ -153,6 +153,18 @@ def test_a_false_district_in_a_table_reaches_no_other_area(db):
     assert (most_shown(db), figure(db, "Balotra", "districts-41")) == (0, None)
 
 
+@pytest.mark.parametrize(
+    ("district", "false_mm"), [("Beawar", 450), ("Balotra", 200), ("Barmer", 450)]
+)
+def test_a_table_by_the_new_map_is_judged_on_that_map_too(db, district, false_mm):
+    names = ATLAS.of_set("districts-41").names
+    rows = [f"{name},{RAIN_DATE},{false_mm * (name == district)}" for name in names]
+    load(db, "\n".join(["District,Date,Rainfall (mm)", *rows]))
+    assert most_shown(db) == 0
+    confirm(db, Choice(RAIN_DATE, RAIN_DATE, district), now=NOW)
+    assert figure(db, district, "districts-41") == false_mm
+
+
 def test_a_day_that_comes_again_falsely_stands_as_it_was_and_is_asked_for_again(db):
     store_fine(db, drizzle_with(50))
     for hours, filler_mm in ((1, 999), (2, 0)):

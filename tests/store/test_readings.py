@@ -36,7 +36,11 @@ def kota(db, columns="rain_mm, source"):
 def store_table(db, rain_mm, normal_mm, districts=("Kota",)):
     row = {"rain_date": pd.Timestamp(DAY_ONE), "rain_mm": rain_mm, "normal_mm": normal_mm}
     with changing_readings(db, now=NOW):
-        return len(record_fetched_table(db, pd.DataFrame({"district": districts} | row), now=NOW))
+        return len(
+            record_fetched_table(
+                db, pd.DataFrame({"area_set": "districts-33", "district": districts} | row), now=NOW
+            )
+        )
 
 
 def test_a_correction_wins_and_the_old_value_is_kept(db):

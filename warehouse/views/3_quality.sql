@@ -7,7 +7,7 @@ WHERE replaced_in IS NULL AND rain_mm IS NOT NULL;
 COMMENT ON VIEW doubted_readings IS 'Readings that are kept but not believed, and so are in no figure; faulty gauges are in gauge_rain';
 COMMENT ON COLUMN doubted_readings.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN doubted_readings.source IS 'As in district_rain';
-COMMENT ON COLUMN doubted_readings.district IS 'One of the 33; NULL for a grid''s cells outside the state';
+COMMENT ON COLUMN doubted_readings.district IS 'One of the 33, or a new district where the source tells no other; NULL for a grid''s cells outside the state';
 COMMENT ON COLUMN doubted_readings.gauge IS 'As in gauge_rain; NULL for other sources';
 COMMENT ON COLUMN doubted_readings.rain_mm IS 'As it came: the gauge''s amount, the district''s average, or the wettest of the cells outside';
 COMMENT ON COLUMN doubted_readings.verdict IS 'unconfirmed (it may be true) or set aside (it is false)';

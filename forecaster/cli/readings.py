@@ -139,7 +139,7 @@ def _role_and_heading(text: str) -> tuple[Role, str]:
 
 
 def _print_summary(summary: ImportSummary, *, dry_run: bool) -> None:
-    for line in _shortened(summary.findings, "see the views quality_findings and gauge_rain"):
+    for line in _shortened(summary.findings, "see the views doubted_readings and gauge_rain"):
         warn(line)
     for line in _shortened(summary.set_aside, "see the view rejected_rows"):
         warn(line)

@@ -41,9 +41,9 @@ from forecaster.rain.table_options import SavedOptions, TableOptions, options_fo
 from forecaster.store.batches import newest_batch, stored_digests
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites
-from forecaster.store.office_files import other_dates_of
+from forecaster.store.office_files import is_all_set_aside, other_dates_of
 from forecaster.store.warehouse import open_warehouse
-from forecaster.words import counted
+from forecaster.words import counted, listed
 
 log = logging.getLogger(__name__)
 
@@ -98,6 +98,9 @@ def import_files(
         before_commit()
     _describe_grids(job)
     job.summary.findings += describe_doubts(db, before)
+    if job.summary.findings and not guidance and is_all_set_aside(db, before):
+        stored = listed(job.summary.stored)
+        job.summary.set_aside.append(f"{stored}: every reading was set aside as false.")
     return job.summary
 
 

@@ -40,3 +40,20 @@ def other_dates_of(db: Database, batch_id: int) -> list[int]:
         [batch_id],
     ).fetchall()
     return [number for (number,) in rows]
+
+
+def is_all_set_aside(db: Database, after_batch: int) -> bool:
+    """Whether later batches brought district figures, and the quality stage set each one aside."""
+    brought, standing = db.execute(
+        """
+        SELECT count(*), count(*) FILTER (verdict IS NULL)
+        FROM internal.area_readings AS readings
+        LEFT JOIN (
+            SELECT DISTINCT source, rain_date, district AS area, verdict FROM internal.verdicts
+            WHERE batch_id > $1 AND verdict = 'set aside' AND gauge_id IS NULL
+        ) USING (source, rain_date, area)
+        WHERE batch_id > $1 AND rain_mm NOT NULL
+        """,
+        [after_batch],
+    ).fetchall()[0]
+    return bool(brought and not standing)

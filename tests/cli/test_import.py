@@ -1,6 +1,7 @@
 import zipfile
 from datetime import date
 
+import numpy as np
 import pytest
 
 from forecaster.errors import ForecasterError
@@ -98,3 +99,26 @@ def test_sizes_past_the_limits_are_refused_unread(tmp_path, monkeypatch):
     for file in files:
         with pytest.raises(ForecasterError, match="past the limit"):
             file.read()
+
+
+def test_an_import_that_brings_nothing_usable_does_not_exit_0(cli, tmp_path, write):
+    blank = tmp_path / "2017-07-24.grd"
+    blank.write_bytes(grid_bytes(simulate(date(2017, 7, 24), date(2017, 7, 24)) * float("nan")))
+    assert "every value in it is missing" in cli("import", blank, status=1).stderr
+    no_data = "District,Date,Daily Actual,Daily Normal,Daily Category\nKota,2017-07-24,0,9,ND\n"
+    assert "no readings" in cli("import", write("imd.csv", no_data), status=1).stderr
+    corrupt = tmp_path / "rain_2017.grd"
+    year_mm = simulate(date(2017, 1, 1), date(2017, 12, 31))
+    corrupt.write_bytes(grid_bytes(np.roll(year_mm * 1.5, 95, axis=0)))
+    assert "every reading was set aside" in cli("import", corrupt, status=3).stderr
+
+
+def test_saved_options_apply_unless_the_command_line_says_otherwise(cli, home, write):
+    home.root.mkdir()
+    saved = '[[files]]\npattern = "k*"\nunit = "cm"\ndistrict = "Kota"\ncolumns = {rain = "Obs"}\n'
+    home.config_file.write_text(saved)
+    cli("import", write("k.csv", "Station,Date,Obs\nA,24/7/17,1.5\n"), "--district", "Bundi")
+    assert query(home, "SELECT district, rain_mm FROM gauge_rain") == [("Bundi", 15)]
+    home.config_file.write_text(saved.replace("unit", "units"))
+    refusal = cli("import", home.config_file, status=1).stderr
+    assert "files[1].units: there is no such setting" in refusal

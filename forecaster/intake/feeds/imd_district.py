@@ -23,6 +23,7 @@ DEADLINE_SECONDS = 240
 # The file covers all India and grows by about 45 MB a year.
 MAX_BYTES = 300 * 10**6
 COLUMNS = ["State", "District", "Date", "Daily Actual", "Daily Normal", "Daily Category"]
+CATEGORIES = ["LE", "E", "N", "D", "LD", "NR"]
 # With fewer of our districts than this, their order says nothing of where a table stopped.
 MIN_DISTRICTS_TO_SHOW_CUT = 3
 
@@ -85,20 +86,25 @@ def _read_rows(content: bytes) -> pd.DataFrame:
     """An amount that is no number becomes infinite, and so impossible."""
     try:
         table = pd.read_csv(
-            io.BytesIO(content), usecols=COLUMNS, dtype="category", encoding_errors="replace"
-        )
-    except ValueError:
+            io.BytesIO(content),
+            usecols=lambda heading: heading.strip().title() in COLUMNS,
+            dtype="category",
+            skipinitialspace=True,
+            encoding_errors="replace",
+        ).rename(columns=lambda heading: heading.strip().title())
+        state, place, day, actual, normal, category = (table[name] for name in COLUMNS)
+    except (KeyError, ValueError):
         raise ForecasterError(
             f"expected IMD's district table, with the columns {', '.join(COLUMNS)}."
         ) from None
     # With no length declared, a transfer that stops within "12.5" would read as 1 mm.
-    before, last = csv.reader(f"\n{content[-4000:].decode(errors='replace')}".split("\n")[-2:])
-    if 0 < len(last) < len(before):
+    last_rows = list(csv.reader(content[-4000:].decode(errors="replace").splitlines()[-2:]))
+    if not content.endswith(b"\n") and len(last_rows[-1]) < len(last_rows[0]):
         raise ForecasterError("the table is cut short in its last row.")
-    state, place, day, actual, normal, category = (table[name] for name in COLUMNS)
     rain_mm = pd.to_numeric(actual.astype(object), errors="coerce").fillna(np.inf)
-    # IMD writes 0 beside ND, no data.
-    is_missing = actual.isna() | (category == "ND") | rain_mm.isin([-999, -99.9, -999.9])
+    # IMD writes 0 beside ND, no data, so a zero counts only under a category that we know.
+    is_graded = category.isin(CATEGORIES) | ((category != "ND") & (rain_mm != 0))
+    is_missing = actual.isna() | ~is_graded | rain_mm.isin([-999, -99.9, -999.9])
     normal_mm = pd.to_numeric(normal.astype(object), errors="coerce")
     rows = {
         "state": state,

@@ -5,9 +5,8 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -38,6 +37,13 @@ class Sheet:
     """(rows, columns), trimmed. Row 0 is a spreadsheet's row 1."""
 
 
+class _SharedTexts(dict[object, str]):
+    """Each cell as written, and its text. Millions of cells hold only thousands of these."""
+
+    def __missing__(self, cell: object) -> str:
+        return self.setdefault(cell, _as_text(cell))
+
+
 def read_sheets(
     content: bytes, *, encoding: str | None = None, separator: str | None = None
 ) -> list[Sheet]:
@@ -46,16 +52,10 @@ def read_sheets(
         return _read_workbook(content)
     if content.startswith(_PARQUET_MARK):
         return [_sheet("", _parquet_rows(content))]
-    try:
-        return [_sheet("", _text_rows(content, encoding or "utf-8", separator))]
-    except csv.Error as error:
-        raise ForecasterError(
-            f"it is not a table in text ({error}). Look for a quotation mark that is never "
-            "closed, and save it as CSV UTF-8 or XLSX."
-        ) from None
+    return [_read_text(content, encoding or "utf-8", separator)]
 
 
-def _text_rows(content: bytes, encoding: str, separator: str | None) -> Iterator[list[str]]:
+def _read_text(content: bytes, encoding: str, separator: str | None) -> Sheet:
     """A byte of another encoding becomes U+FFFD, and so spoils no cell but its own."""
     if not webencodings.lookup(encoding):
         raise ForecasterError(f"{encoding!r} is not an encoding. Try windows-1252 or utf-16.")
@@ -70,23 +70,22 @@ def _text_rows(content: bytes, encoding: str, separator: str | None) -> Iterator
     separator = separator or max(SEPARATORS, key=lambda mark: (sample.count(mark), mark == ","))
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     del text
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line_number = 0
-    for row in reader:
-        if reader.line_num > line_number + 1:
-            _refuse_swallowed_rows(row, separator, line_number + 1)
-        line_number = reader.line_num
-        yield row
-
-
-def _refuse_swallowed_rows(row: list[str], separator: str, line_number: int) -> None:
-    """A stray quotation mark turns the rows after it into one cell."""
-    for line in chain.from_iterable(cell.splitlines()[1:] for cell in row):
-        if re.search(rf"[{separator}].*\d$|\d[{separator}].*[{separator}]", line):
-            raise ForecasterError(
-                f"a quotation mark on line {line_number} is not closed, and hides the rows after "
-                "it. Remove it."
-            )
+    texts = _SharedTexts()
+    try:
+        sheet = _sheet("", csv.reader(lines, delimiter=separator, skipinitialspace=True), texts)
+    except csv.Error as error:
+        raise ForecasterError(
+            f"it is not a table in text ({error}). Look for a quotation mark that is never "
+            "closed, and save it as CSV UTF-8 or XLSX."
+        ) from None
+    # A stray quotation mark turns the rows after it into one cell.
+    swallowed = re.compile(rf"(.*)[\r\n].*([{separator}].*\d\r?$|\d([{separator}].*){{2}})", re.M)
+    if match := next(filter(None, (swallowed.match(str(cell)) for cell in texts)), None):
+        raise ForecasterError(
+            f"the quotation mark before {match[1][:40]!r} is not closed on its line, and hides "
+            "the rows after it. Remove it."
+        )
+    return sheet
 
 
 def _read_workbook(content: bytes) -> list[Sheet]:
@@ -99,7 +98,8 @@ def _read_workbook(content: bytes) -> list[Sheet]:
     )
 
     def hashable(row: Sequence[object]) -> list[object]:
-        return [str(cell) if type(cell) is CellError else cell for cell in row]
+        # To Python, True and 1 are the same key, and a tick must not pass for a millimetre.
+        return [str(cell) if isinstance(cell, bool | CellError) else cell for cell in row]
 
     try:
         if content.startswith(_ZIP_MARK):
@@ -137,16 +137,14 @@ def _parquet_rows(content: bytes) -> Iterable[Sequence[object]]:
     return chain([list(frame)], zip(*columns, strict=True))
 
 
-def _sheet(name: str, rows: Iterable[Sequence[object]]) -> Sheet:
+def _sheet(name: str, rows: Iterable[Sequence[object]], texts: _SharedTexts | None = None) -> Sheet:
     widths: list[int] = []
 
     def measured(row: Sequence[object]) -> Sequence[object]:
         widths.append(len(row))
         return row
 
-    # Millions of cells hold only thousands of distinct texts, which they can share. Typed,
-    # because True equals 1, and a tick must not pass for a millimetre.
-    as_text = lru_cache(maxsize=None, typed=True)(_as_text)
+    as_text = (_SharedTexts() if texts is None else texts).__getitem__
     written = np.fromiter(map(as_text, chain.from_iterable(map(measured, rows))), object)
     cells = np.full((len(widths), max(widths, default=0)), "", object)
     cells[np.arange(cells.shape[1]) < np.array(widths, int)[:, None]] = written

@@ -180,7 +180,8 @@ def _doubt_named(note: str, gauge: str) -> str:
 
 
 def _is_harmless(text: str) -> bool:
-    return all(map(_HARMLESS.fullmatch, re.sub("no rain|^n a$", "", plain_words(text)).split()))
+    words = re.sub("^n a$|no rain", "nil", plain_words(text)).split()
+    return all(map(_HARMLESS.fullmatch, words)) if words else not text.strip("-. ")
 
 
 def count_steps(place: Indices, at: Dates, rain_mm: NDArray[np.float64]) -> pd.DataFrame:

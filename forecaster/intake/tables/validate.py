@@ -1,5 +1,6 @@
 """Step 3: each row of a long table as a reading, or set aside with its reason."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -136,8 +137,8 @@ def _read_amounts(table: LongTable, options: TableOptions) -> tuple[NDArray[np.f
         np.copyto(rain_mm, table.parse(Role.RAIN, parser, float), where=is_in_unit)
     if Role.CATEGORY in table.texts:
         # IMD writes 0 beside ND, no data.
-        category = table.parse(Role.CATEGORY, str.upper, "U3")
-        rain_mm = np.select([category == "ND", category == "NR"], [np.nan, 0], rain_mm)
+        rain_mm[table.parse(Role.CATEGORY, lambda text: text.upper() == "NR", bool)] = 0
+        rain_mm[table.parse(Role.CATEGORY, re.compile(r"(?i)n\.?d|no data").match, bool)] = np.nan
     is_said = any(units) or Role.CATEGORY in table.texts
     names = " and ".join(dict.fromkeys(unit or Unit.MM for unit in units))
     return rain_mm, f"in {names}" if is_said else "no unit named, so mm"

@@ -62,3 +62,6 @@ def _read_and_send(read: Callable[[], object], sender: Connection, size_bytes: i
         sender.send(read())
     except ForecasterError as error:
         sender.send(error)
+    finally:
+        # After any other failure the parent finds the pipe closed, and says so.
+        os._exit(0)

@@ -65,6 +65,10 @@ def find_tables(sheet: Sheet, options: TableOptions) -> list[Table]:
         return []
     labels = cells[:, min(best.roles.values())]
     repeats = np.flatnonzero(labels == labels[best.row]).tolist() if labels[best.row] else []
+    if best.layout == Layout.READING_ROWS and {Role.DISTRICT, Role.DATE} <= set(best.roles):
+        # Such rows need no title, so the header on each printed page is only a row to skip.
+        copies = [row for row in repeats if (cells[row] == cells[best.row]).all()][1:]
+        filled, repeats = filled[~np.isin(filled, copies)], list(set(repeats) - set(copies))
     headers = [_header_at(cells, row, options) for row in sorted({best.row, *repeats})]
     tables: list[Table] = []
     for header in filter(None, headers):

@@ -49,7 +49,8 @@ _AMOUNT = re.compile(r"(daily |data )?(actual|value|amount|reading|observed|dept
 _NOT_RAIN = re.compile(
     r"\b(normal|previous|yesterday|last year|departure|dep|deviation|percent(age)?|category|class"
     r"|days|forecast|flags?|qc|quality|attributes|type|status|remarks?|intensity|duration|rate"
-    r"|temp(erature)?|tmax|tmin|humidity|rh|wind|evaporation|pressure)\b|%|सामान्य|गत वर्ष"
+    r"|temp(erature)?|tmax|tmin|humidity|rh|wind|evaporation|pressure|lpa|est)\b"
+    r"|^max\w* rain|%|सामान्य|गत वर्ष"
 )
 _LONG_PERIOD = re.compile(
     r"\b(a?c?cum+(ulat\w+)?|progressive|running|season(al)?|week(ly)?|fortnight(ly)?|month(ly)?"

@@ -15,6 +15,7 @@ from forecaster.intake.tables.headers import Indices, Layout
 from forecaster.intake.tables.headings import bare_name, names_one_day, plain_words
 from forecaster.intake.tables.reshape import HEADING, LongTable, Mask
 from forecaster.intake.tables.titles import title_date, title_month, title_year
+from forecaster.intake.tables.values import is_missing
 from forecaster.rain.calendar import Dates
 from forecaster.rain.table_options import DateOrder, Interval, Role, TableOptions
 
@@ -86,14 +87,11 @@ def _zone(table: LongTable) -> str:
     lines = [header.headings[header.roles[r]] for r in (Role.TIME, Role.DATE) if r in header.roles]
     if other := next(filter(_OTHER_ZONE.search, lines), None):
         raise ForecasterError(f"its column {other!r} is not in IST or UTC. Convert it to one.")
-    if Role.TIME in table.texts or any(":" in at for at in _first(table, Role.DATE)):
+    has_times = Role.DATE in table.texts and ":" in str(table.texts[Role.DATE][0])
+    if has_times or Role.TIME in table.texts:
         lines += [line for line in (*table.titles, *table.notes) if not re.search(r"\bIST\b", line)]
     match = _ZONE.search(" ".join(lines))
     return match[0].upper() if match and dates.minutes_behind_india(match[0]) else ""
-
-
-def _first(table: LongTable, role: Role) -> list[str]:
-    return list(table.texts[role].categories[:3]) if role in table.texts else []
 
 
 def _read_stamps(labels: list[dict[str, str]], order: DateOrder, zone: str) -> pd.DataFrame:
@@ -117,7 +115,8 @@ def _read_stamps(labels: list[dict[str, str]], order: DateOrder, zone: str) -> p
         # A date cell's midnight gives way to a column of times.
         stamps = parts.fillna(stamps) if key == Role.TIME else stamps.fillna(parts)
         if key in {HEADING, Role.DATE, Role.TIME}:
-            is_readable &= [bool(parsed[text]) or (key == Role.TIME and not text) for text in texts]
+            is_left_out = texts.map(is_missing) if key == Role.TIME else False
+            is_readable &= np.array([bool(parsed[text]) for text in texts]) | np.array(is_left_out)
     return stamps.assign(is_readable=is_readable, has_year=stamps["year"].notna())
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from forecaster.errors import ForecasterError
-from forecaster.intake.tables import meaning
+from forecaster.intake.tables import meaning, totals
 from forecaster.intake.tables.headers import Indices, Layout
 from forecaster.intake.tables.headings import is_summary
 from forecaster.intake.tables.placing import (
@@ -39,6 +39,9 @@ IMPOSSIBLE_DAY_MM = 999
 IMPOSSIBLE_HOUR_MM = 310
 # A table with this many districts covers much of India, where no monsoon day is wholly dry.
 COUNTRY_DISTRICTS = 100
+
+_EXTRA_CELLS = "the row has more cells than headings; is a decimal comma among commas?"
+_FALSE_ZERO = "every district of the country reads 0 on a monsoon day, so the day is missing"
 
 # The reason, the rows that fail, and the detail: one for all, or one for each row of the table.
 Check = tuple[str, Mask, Any]
@@ -71,23 +74,18 @@ def validate(table: LongTable, options: TableOptions, placer: Placer, now: datet
     rain_mm, unit_text = _read_amounts(table, options)
     places = placer.place(labels, np.bincount(place, np.isfinite(rain_mm)).astype(bool).tolist())
     is_imd_table = {Role.NORMAL, Role.CATEGORY} <= set(table.texts) and not labels[0].is_gauge
-    rows = pd.DataFrame({"row_number": table.row_numbers, "place": place.astype(np.int32)})
-    rows["rain_date"], rows["rain_mm"] = timing.rain_dates.astype("datetime64[s]"), rain_mm
-    if timing.ended_at is not None:
-        rows["ended_at"] = timing.ended_at.astype("datetime64[s]")
-    if is_imd_table:
-        normal_mm = table.parse(Role.NORMAL, amount_mm, float)
-        rows["normal_mm"] = np.where((normal_mm >= 0) & (normal_mm < np.inf), normal_mm, np.nan)
-
+    rows = _as_rows(table, place, timing, rain_mm)
     unplaced = np.array([each.detail if isinstance(each, Unplaced) else "" for each in places], "O")
     is_ours = np.array([each is not None for each in places])[place]
-    is_loose = np.isnat(timing.rain_dates), unplaced.astype(bool)[place]
-    is_open = is_ours & ~timing.is_past_month_end & ~_is_prose(table, rain_mm, *is_loose)
-    is_missing = is_open & np.isnan(rain_mm) & ~is_loose[0] & ~is_loose[1]
+    is_undated, is_unplaced = np.isnat(timing.rain_dates), unplaced.astype(bool)[place]
+    # A row stays open until a check sets it aside.
+    is_open = is_ours & ~timing.is_past_month_end
+    is_open &= ~_is_prose(table, rain_mm, is_undated, is_unplaced)
+    is_missing = is_open & np.isnan(rain_mm) & ~is_undated & ~is_unplaced
     is_open &= ~np.isnan(rain_mm) | (is_imd_table & is_missing)
     checks: list[Check] = [
         ("extra cells", _has_extra_cells(table), _EXTRA_CELLS),
-        ("unknown place", is_loose[1], unplaced[place]),
+        ("unknown place", is_unplaced, unplaced[place]),
         *(("remark", why.astype(bool), why) for why in meaning.doubts(table, options)),
         *_cell_checks(table, timing, rain_mm, now),
         ("false zero", _is_false_zero(rows, labels), _FALSE_ZERO),
@@ -95,7 +93,7 @@ def validate(table: LongTable, options: TableOptions, placer: Placer, now: datet
     rejected = [_set_aside(table, labels, rows, is_open, check) for check in checks]
     if not options.interval:
         is_total = _find_totals(table, timing, place, np.where(is_open, rain_mm, np.nan))
-        check = "running total", is_total, meaning.rising_totals_detail()
+        check = "running total", is_total, totals.ONLY_RISING
         rejected.append(_set_aside(table, labels, rows, is_open, check))
 
     amounts = table.texts[Role.RAIN]
@@ -116,8 +114,18 @@ def validate(table: LongTable, options: TableOptions, placer: Placer, now: datet
     )
 
 
-_EXTRA_CELLS = "the row has more cells than headings; is a decimal comma among commas?"
-_FALSE_ZERO = "every district of the country reads 0 on a monsoon day, so the day is missing"
+def _as_rows(
+    table: LongTable, place: Indices, timing: Timing, rain_mm: NDArray[np.float64]
+) -> pd.DataFrame:
+    rows = pd.DataFrame({"row_number": table.row_numbers, "place": place.astype(np.int32)})
+    rows["rain_date"], rows["rain_mm"] = timing.rain_dates.astype("datetime64[s]"), rain_mm
+    if timing.ended_at is not None:
+        rows["ended_at"] = timing.ended_at.astype("datetime64[s]")
+    if Role.NORMAL in table.texts and Role.CATEGORY in table.texts:
+        normal_mm = table.parse(Role.NORMAL, amount_mm, float)
+        is_sound = (normal_mm >= 0) & (normal_mm < IMPOSSIBLE_DAY_MM)
+        rows["normal_mm"] = np.where(is_sound, normal_mm, np.nan)
+    return rows
 
 
 def _read_amounts(table: LongTable, options: TableOptions) -> tuple[NDArray[np.float64], str]:
@@ -212,12 +220,12 @@ def _find_totals(
     """The rows of the places whose amounts are running totals. If all are, the table is refused."""
     is_hourly = timing.ended_at is not None
     at = timing.rain_dates if timing.ended_at is None else timing.ended_at
-    steps = meaning.count_steps(place, at, rain_mm)
+    steps = totals.count_steps(place, at, rain_mm)
     if not is_hourly:
-        meaning.refuse_totals(table, timing.rain_dates, steps)
-    rising = meaning.running_totals(steps, is_hourly=is_hourly)
+        totals.refuse_totals(table, timing.rain_dates, steps)
+    rising = totals.running_totals(steps, is_hourly=is_hourly)
     if len(rising) == len(steps) > 0:
-        raise ForecasterError(f"{meaning.rising_totals_detail()}.")
+        raise ForecasterError(f"{totals.ONLY_RISING}.")
     return np.isin(place, rising)
 
 

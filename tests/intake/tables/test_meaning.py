@@ -43,6 +43,7 @@ def names(readings):
         "Rainfall for the month of July 2025",
         "Rainfall during July 2025",
         "दिनांक 01.06.2025 से 24.07.2025 तक वर्षा",
+        "Daily report of cumulative rainfall",
         "Daily report\nRainfall till 24.07.2025",
     ],
 )
@@ -64,6 +65,8 @@ def test_nor_is_one_in_a_note():
         "Flood Forecasting Division\nRainfall up to 8.30 AM of 24.07.2025",
         "Rainfall in the last 24 hours, 24-07-2025",
         "Year 2025\nDate: 24/07/2025",
+        "Rainfall 24-07-2025 08:30:00 (monsoon season)",
+        "Phone 0141 2227083 to 84\nTotal stations: 2\nAnnual normal 650 mm\n24.07.2025",
     ],
 )
 def test_a_days_report_loads(title):
@@ -148,6 +151,8 @@ def test_what_is_not_understood_is_named_until_it_is_said_not_to_matter(heading,
         ("description", "MANUAL-Rainfall - SRG(Standard Rain Gauge)"),
         ("Observer", "R. Meena"),
         ("Basin", "Chambal"),
+        ("Station type", "Non-recording"),
+        ("Remarks", "Reported by Patwari"),
         ("Period", "24 hours"),
         ("Rainy days", "3"),
         ("Evaporation", "not recorded"),
@@ -172,6 +177,9 @@ def test_a_note_that_faults_a_gauge_sets_it_aside():
         "Rain (mm/hr)",
         "Forecast rain",
         "Rain (x10)",
+        "Rain 3h",
+        "Rain 1 June to 24 July",
+        "LPA rainfall",
         "PRCP",
     ],
 )

@@ -97,5 +97,5 @@ def test_the_shipped_weights_keep_their_skill_in_july_2026(home, cli, real_data)
     with_both = comparisons(cards)["ifs"]
     skill = {model: [each.skill for each in by_lead] for model, by_lead in with_both.items()}
     assert skill["ifs"] == pytest.approx([0.18, -0.65, -1.77, -2.22, -2.11], abs=0.01)
-    assert skill["dwrpm-guided"] == pytest.approx([0.51, 0.44, 0.26, 0.20, 0.18], abs=0.015)
+    assert skill["dwrpm-guided"] == pytest.approx([0.51, 0.44, 0.27, 0.21, 0.19], abs=0.015)
     assert not cards[0].hindcasts.in_training

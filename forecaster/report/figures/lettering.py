@@ -8,7 +8,7 @@ import numpy as np
 from forecaster.report.figures.outlines import Points
 
 LINE_EMS = 1.1
-GAP_EMS = 0.3
+GAP_EMS = 0.25
 # Noto Sans, rounded up. Any other letter is taken for a wide one.
 LETTER_EMS = {
     **dict.fromkeys("abcdeghknopqsuvxyz0123456789<>+–*†‡", 0.6),
@@ -31,7 +31,7 @@ def place_labels(
 ) -> list[tuple[str, Points] | None]:
     """For each, its text and centre, or None if not even its shortest text finds room.
 
-    All get their shortest text first, and then, in the order given, the fullest that fits.
+    All get their shortest text first, then the next fuller, and so on, in the order given.
     """
     placed: list[tuple[str, Points] | None] = [None] * len(wanted)
     centres, halves = np.full((len(wanted), 2), np.inf), np.zeros((len(wanted), 2))
@@ -48,13 +48,11 @@ def place_labels(
                 placed[at] = text, points[is_free.argmax()]
                 return
 
-    for at, each in enumerate(wanted):
-        place(at, each.texts[-1:])
-    # A label that has moved aside may leave room for one that came before it.
-    for _ in range(2):
+    # The last round repeats: a label that has moved aside may leave room for an earlier one.
+    for choices in range(1, 2 + max((len(each.texts) for each in wanted), default=0)):
         for at, each in enumerate(wanted):
             if not (current := placed[at]) or current[0] != each.texts[0]:
-                place(at, each.texts)
+                place(at, each.texts[-choices:])
     return placed
 
 

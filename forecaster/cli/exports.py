@@ -50,6 +50,9 @@ def _write_text(sheet: "Worksheet", row: int, column: int, text: str, style: Any
             f"Row {row}, column {column + 1} has more than the {MAX_CELL_LETTERS:,} letters that "
             "a cell holds. Write a .csv or .parquet file instead."
         )
+    if text.startswith("<r>"):
+        # The library would take this for its own markup, unless it comes in pieces.
+        return sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     return sheet.write_string(row, column, text, style)
 
 

@@ -127,9 +127,8 @@ def ask(
         try:
             yield _answer(db, named_queries().get(query.strip(), query))
         except RuntimeError as error:
-            # This is how DuckDB passes on a Ctrl-C. Closing would wait for the query to end.
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                db.interrupt()
+            # This is how DuckDB passes on a Ctrl-C.
+            if str(error) == "Query interrupted":
                 raise KeyboardInterrupt from None
             raise
         except duckdb.Error as error:
@@ -137,6 +136,9 @@ def ask(
                 f"{_in_one_line(error)} Views: {', '.join(views)}. "
                 "`forecaster sql` alone describes them, and lists the named queries."
             ) from None
+        finally:
+            # Closing would wait for a query that is still running.
+            db.interrupt()
 
 
 def _answer(db: Database, query: str) -> Answer:

@@ -110,7 +110,10 @@ def test_the_stored_cells_are_a_view(db):
     window_mm[0, [0, WINDOW.columns + 2]] = 0.1, 345.6
     batch_id = add_batch(db, "file", "window", now=NOW)
     window_table().add(db, batch_id, Source.FINAL_GRID, np.array([LAST_DATE], "M8[D]"), window_mm)
-    read = "SELECT latitude, longitude, rain_mm FROM cell_rain WHERE step_degrees = 0.25 AND rain_mm NOT NULL"
+    read = """
+        SELECT latitude, longitude, rain_mm FROM cell_rain
+        WHERE step_degrees = 0.25 AND rain_mm NOT NULL
+    """
     assert sorted(db.execute(read).fetchall()) == [(21, 68, 0.1), (21.25, 68.5, 345.6)]
     db.execute(
         "INSERT INTO internal.withheld_cells VALUES (?, ?, 'window', [51], ?, NULL)",

@@ -48,7 +48,7 @@ def restoring(
             known_version(db, source, MIGRATIONS)
             restored = Restored(
                 newest_batch(db),
-                scalar(db, "SELECT max(stored_at) FROM internal.batches"),
+                scalar(db, "SELECT arg_max(stored_at, batch_id) FROM internal.batches"),
                 is_complete=lost is not None and lost.contents == found.contents,
             )
             if used_batch > restored.last_batch:

@@ -83,6 +83,7 @@ class Checks:
 
     def _check_mail(self, day):
         true_mm = self.world.wettest_mm(day - 3 * DAY, day)
+        false = {}
         for address in READERS:
             messages = self.mail_of(address, day)
             distinct = {each["Message-ID"]: each for each in messages}
@@ -91,7 +92,10 @@ class Checks:
             self.figures["duplicates, with the same Message-ID"] += len(messages) - len(distinct)
             for rain_mm, sentence in (c for each in distinct.values() for c in claimed_mm(each)):
                 self.figures["amounts mailed as fact, each checked"] += 1
-                self.expect(rain_mm <= true_mm + ROUNDING_MM, f"{day}: false: {sentence}")
+                if rain_mm > true_mm + ROUNDING_MM:
+                    false.setdefault(round(rain_mm), sentence)
+        for sentence in false.values():
+            self.expect(False, f"{day}: false rain was mailed: {sentence}")
 
     def at_end(self, days, gauge_days):
         held = self.issues(days[0], days[-1])
@@ -110,7 +114,8 @@ class Checks:
             "SELECT count(*) FROM guidance_runs"
         )
         self.expect(self.figures["runs of weather models kept"], "no guidance was stored")
-        for day in days[:-1]:
+        # A false table is fetched again only on the next day.
+        for day in days[:-2]:
             self._check_figures(day)
         self._check_files()
         self.figures["messages to the operator"] = len(self.relay.to(OPERATOR))

@@ -5,13 +5,14 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import webencodings
 from numpy.typing import NDArray
 
@@ -27,6 +28,7 @@ SAMPLE_CHARACTERS = 20_000
 
 _ZIP_MARK, _XLS_MARK, _PARQUET_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _MARKUP = re.compile(r"(?i)\s*(<(!doctype|\?xml|html|head|meta|style|table|div)|mime-version)")
+_PLAIN_TYPES = {str, float, int, date, NoneType}
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2013\u2014\u2212"), "-")
 
 
@@ -92,14 +94,9 @@ def _read_workbook(content: bytes) -> list[Sheet]:
     from python_calamine import (
         CalamineError,
         CalamineWorkbook,
-        CellError,
         SheetTypeEnum,
         SheetVisibleEnum,
     )
-
-    def hashable(row: Sequence[object]) -> list[object]:
-        # To Python, True and 1 are the same key, and a tick must not pass for a millimetre.
-        return [str(cell) if isinstance(cell, bool | CellError) else cell for cell in row]
 
     try:
         if content.startswith(_ZIP_MARK):
@@ -112,7 +109,7 @@ def _read_workbook(content: bytes) -> list[Sheet]:
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         )
         return [
-            _sheet(each.name, map(hashable, each.to_python(False, preserve_errors=True)))
+            _sheet(each.name, map(_as_keys, each.to_python(False, preserve_errors=True)))
             for each in sheets
         ]
     except (CalamineError, zipfile.BadZipFile, OSError, ValueError) as error:
@@ -122,19 +119,20 @@ def _read_workbook(content: bytes) -> list[Sheet]:
         ) from None
 
 
-def _parquet_rows(content: bytes) -> Iterable[Sequence[object]]:
-    from fastparquet import ParquetFile
+def _parquet_rows(content: bytes) -> Iterator[Sequence[object]]:
+    from arro3.io import read_parquet
 
-    try:
-        frame = ParquetFile(io.BytesIO(content)).to_pandas(index=False)
-    except (OSError, TypeError, ValueError):
-        raise ForecasterError("it is cut short or is not Parquet. Copy it again.") from None
-    # A null's code is -1, which picks the empty text at the end.
-    columns = (
-        np.array([*map(_as_text, values), ""], object)[codes]
-        for codes, values in (pd.factorize(column) for _, column in frame.items())
-    )
-    return chain([list(frame)], zip(*columns, strict=True))
+    if not content.endswith(_PARQUET_MARK):
+        raise ForecasterError("it is cut short or is not Parquet. Copy it again.")
+    batches = read_parquet(io.BytesIO(content))
+    yield batches.schema.names
+    for batch in batches:
+        yield from zip(*(_as_keys(column.to_pylist()) for column in batch.columns), strict=True)
+
+
+def _as_keys(cells: Sequence[object]) -> list[object]:
+    """To a dictionary, True and 1 are the same, and a tick must not pass for a millimetre."""
+    return [cell if type(cell) in _PLAIN_TYPES else str(cell) for cell in cells]
 
 
 def _sheet(name: str, rows: Iterable[Sequence[object]], texts: _SharedTexts | None = None) -> Sheet:
@@ -152,7 +150,7 @@ def _sheet(name: str, rows: Iterable[Sequence[object]], texts: _SharedTexts | No
 
 
 def _as_text(cell: object) -> str:
-    text = f"{cell:.15g}" if isinstance(cell, float | np.floating) else str(cell)
+    text = f"{cell:.15g}" if isinstance(cell, float) else "" if cell is None else str(cell)
     if not text.isascii() or not text.isprintable():
         text = unicodedata.normalize("NFKC", text).translate(_DASHES)
         text = "".join(char for char in text if char.isprintable() or char.isspace())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -211,7 +212,7 @@ def _labels_across(
             and found
             and found[0] in {Role.DISTRICT, Role.CODE, Role.LATITUDE, Role.LONGITUDE}
         ):
-            merged = pd.Series(values).replace("", None).ffill().fillna("")
+            merged = accumulate(values, lambda before, name: name or before)
             labels[found[0]] = list(merged if found[0] == Role.DISTRICT else values)
             rows.append(row)
     places = pd.DataFrame([_split_heading(bare_name(each), finder) for each in labels[HEADING]])

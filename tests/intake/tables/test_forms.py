@@ -169,7 +169,7 @@ def test_parquet(tmp_path, date_type):
     path = tmp_path / "rain.parquet"
     duckdb.execute(
         f"COPY (SELECT gauge, district, day::{date_type} AS date, mm::FLOAT AS rain FROM rows) "
-        f"TO '{path}'"
+        f"TO '{path}' (PARQUET_VERSION V2)"
     )
     readings = read(path.read_bytes())
     assert gauge_values(readings) == {("Kota", "007", "2017-07-24"): 0.4}

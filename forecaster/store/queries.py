@@ -12,6 +12,7 @@ import duckdb
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.store.connection import Database, scalar
+from forecaster.store.interrupting import interruptible
 from forecaster.store.migrations import sql_files
 from forecaster.store.warehouse import open_snapshot
 
@@ -125,20 +126,13 @@ def ask(
             "SET lock_configuration = true"
         )
         try:
-            yield _answer(db, named_queries().get(query.strip(), query))
-        except RuntimeError as error:
-            # This is how DuckDB passes on a Ctrl-C.
-            if str(error) == "Query interrupted":
-                raise KeyboardInterrupt from None
-            raise
+            with interruptible(db):
+                yield _answer(db, named_queries().get(query.strip(), query))
         except duckdb.Error as error:
             raise ForecasterError(
                 f"{_in_one_line(error)} Views: {', '.join(views)}. "
                 "`forecaster sql` alone describes them, and lists the named queries."
             ) from None
-        finally:
-            # Closing would wait for a query that is still running.
-            db.interrupt()
 
 
 def _answer(db: Database, query: str) -> Answer:

@@ -287,7 +287,9 @@ def test_a_map_layer_has_every_areas_shape_and_its_credit(office, tmp_path):
     layer = layer_of(office, tmp_path, "FROM areas")
     assert {each["properties"]["area_set"] for each in layer["features"]} == set(SHIPPED_SETS)
     for feature in layer["features"]:
-        assert km2_of(feature) == pytest.approx(feature["properties"]["area_km2"], rel=0.1)
+        # To a tenth, or three tiles.
+        expected = pytest.approx(feature["properties"]["area_km2"], rel=0.1, abs=130)
+        assert km2_of(feature) == expected
     assert "OpenStreetMap contributors, ODbL" in layer["attribution"]
     assert "attribution" not in layer_of(office, tmp_path, "dry-spells")
 

@@ -66,7 +66,8 @@ def grid_bias(atlas: Atlas) -> NDArray[np.float64]:
     # An area that the grid never reads has no bias to allow for.
     bias = np.ones(len(atlas))
     record_mm = np.nansum(monsoon_mm, axis=0)
-    return np.divide(normal_mm * is_read.sum(axis=0), record_mm, out=bias, where=record_mm > 0)
+    np.divide(normal_mm * is_read.sum(axis=0), record_mm, out=bias, where=record_mm > 0)
+    return bias
 
 
 def _span_totals_mm(atlas: Atlas) -> Rain:

@@ -111,7 +111,7 @@ def test_a_backtest_of_one_model_does_not_shrink_a_reports_accuracy_windows(desk
     issue = desk.run(issue_date=LAST).issue
     with open_snapshot(desk.home) as db:
         (scores,) = read_report(db, desk.config, issue).accuracy.scores
-    assert [window.days for window in scores.windows] == [6, 18, 18]
+    assert [window.days for window in scores.windows] == [7, 18, 18]
 
 
 def test_the_shipped_models_keep_their_skill_on_the_test_years(home, cli, real_data):

@@ -160,6 +160,19 @@ def test_a_file_with_an_odd_name_or_size_does_not_stop_the_forecast(desk, monkey
     assert desk.rows("SELECT rain_mm FROM gauge_rain") == [(4,)]
 
 
+def test_the_operator_hears_once_of_each_refused_file(desk, relay):
+    desk.configure(relay.settings())
+    for name in ("first.csv", "second.csv"):
+        desk.drop(name, "Item,Price\n")
+        assert desk.run().issue
+    desk.run()
+    alerts = [each.get_content() for each in relay.received if "attention" in each["Subject"]]
+    assert [("first.csv" in text, "second.csv" in text) for text in alerts] == [
+        (True, False),
+        (False, True),
+    ]
+
+
 @pytest.mark.parametrize("command", [["run", "--when-due"], ["schedule"]])
 def test_the_operator_hears_of_a_typo_in_the_settings(desk, relay, command):
     desk.configure(relay.settings(extra="prot = 25"))

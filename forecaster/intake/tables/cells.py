@@ -130,7 +130,7 @@ def _parquet_rows(content: bytes) -> Iterator[Sequence[object]]:
         yield from zip(*(_as_keys(column.to_pylist()) for column in batch.columns), strict=True)
 
 
-def _as_keys(cells: Sequence[object]) -> list[object]:
+def _as_keys(cells: Iterable[object]) -> list[object]:
     """To a dictionary, True and 1 are the same, and a tick must not pass for a millimetre."""
     return [cell if type(cell) in _PLAIN_TYPES else str(cell) for cell in cells]
 
@@ -144,6 +144,8 @@ def _sheet(name: str, rows: Iterable[Sequence[object]], texts: _SharedTexts | No
 
     as_text = (_SharedTexts() if texts is None else texts).__getitem__
     written = np.fromiter(map(as_text, chain.from_iterable(map(measured, rows))), object)
+    if len(set(widths)) == 1 and written.size:
+        return Sheet(name, written.reshape(len(widths), -1))
     cells = np.full((len(widths), max(widths, default=0)), "", object)
     cells[np.arange(cells.shape[1]) < np.array(widths, int)[:, None]] = written
     return Sheet(name, cells)

@@ -78,7 +78,7 @@ def reshape(table: Table, options: TableOptions, finder: DistrictFinder) -> Long
     rows, notes = _without_edges(table, label_rows)
     columns: dict[str | int, int] = {at: at for at in header.other_columns}
     columns.update(header.roles.items())
-    down = {key: _categorical(cells[rows, column]) for key, column in columns.items()}
+    down = {key: _categorical(cells[:, column].take(rows)) for key, column in columns.items()}
     # A total's label stands in whichever column comes first, be it a serial number's.
     labelled = [down[key] for key in down if key in GROUPING_ROLES or key == 0]
     is_kept, total_labels = np.ones(len(rows), bool), []
@@ -212,7 +212,7 @@ def _labels_across(
             and found
             and found[0] in {Role.DISTRICT, Role.CODE, Role.LATITUDE, Role.LONGITUDE}
         ):
-            merged = accumulate(values, lambda before, name: name or before)
+            merged = accumulate(map(str, values), lambda before, name: name or before)
             labels[found[0]] = list(merged if found[0] == Role.DISTRICT else values)
             rows.append(row)
     places = pd.DataFrame([_split_heading(bare_name(each), finder) for each in labels[HEADING]])

@@ -59,7 +59,8 @@ def names_span(text: str) -> bool:
 def count_steps(place: Indices, at: Dates, rain_mm: NDArray[np.float64]) -> pd.DataFrame:
     """By place: how often its amounts rise, fall and stay level above zero, and their range."""
     is_read = np.isfinite(rain_mm) & ~np.isnat(at)
-    order = np.flatnonzero(is_read)[np.lexsort((at[is_read].view(np.int64), place[is_read]))]
+    place, at, rain_mm = place[is_read], at[is_read], rain_mm[is_read]
+    order = np.argsort(place * 2**32 + at.view(np.int64), kind="stable")
     place, at, rain_mm = place[order], at[order], rain_mm[order]
     change = np.diff(rain_mm, prepend=np.nan)
     change[1:][(place[1:] != place[:-1]) | (at[1:] == at[:-1])] = np.nan

@@ -1,6 +1,6 @@
 """Time what users call, as whole processes, against baselines measured in the same run.
 
-python -m tests.benchmarks.commands FOLDER_OF_1_DEGREE_FILES [--repeats 3]
+python -m tests.benchmarks.commands FOLDER_OF_1_DEGREE_FILES [--repeats 3] [--only WORD ...]
 """
 
 import argparse
@@ -8,157 +8,167 @@ import os
 import shutil
 import sys
 import tempfile
-from datetime import date
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
 import numpy as np
-import pandas as pd
 
-from forecaster.geography.districts import district_names
-from forecaster.geography.grids import COARSE
-from forecaster.geography.shares import shares
+from forecaster.config import sources_off
 from forecaster.rain.days import DAY, date_range
-from tests.benchmarks.soak import read_record
+from forecaster.store.queries import named_queries
+from tests.benchmarks import homes
+from tests.benchmarks.homes import ISSUE_DATE, forecaster, later
 from tests.benchmarks.timing import cost_of
-from tests.office import at
+from tests.mirrors import Mirror
+from tests.office import TODAY
+from tests.servers import serving
+from tests.weather import DISTRICTS
 
-ISSUE_DATE = date(2017, 7, 23)
-GAUGES = 1580
 HERE = Path(__file__).parent
+SAVE_NETWORK = """
+import sys
+from forecaster.model.training import paper
+paper.build("dwrpm", 33).save(sys.argv[1])
+"""
 READ_FILES = """
 import netCDF4, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).glob("*.nc"):
     with netCDF4.Dataset(path) as dataset:
         dataset["RAINFALL"][:]
 """
-SAVE_NETWORK = """
-import sys
-from forecaster.model.training import paper
-paper.build("dwrpm", 33).save(sys.argv[1])
-"""
-QUERY = "SELECT * FROM district_rain WHERE district = 'Kota' ORDER BY rain_date DESC LIMIT 7"
+DAILY, STATUS = "daily run", "status, five years"
 
 
-def forecaster(home, *arguments, day=ISSUE_DATE):
-    clock = [HERE.parent / "moved_clock.py", at(day).isoformat(), ""]
-    return [sys.executable, *clock, "--home", home, *arguments]
+@dataclass(frozen=True)
+class Case:
+    command: list
+    against: str = ""
+    start: Path | None = None
+    """The home to copy to the scratch folder first."""
 
 
-def later(home, *arguments):
-    """A command on a day when the whole record is in the past."""
-    return forecaster(home, *arguments, day=date(2018, 1, 1))
+class FullSizeMirror(Mirror):
+    """Its messages cover the globe at 0.25 degree, as the makers' do. Each is coded once."""
+
+    def __init__(self):
+        super().__init__()
+        self.total_mm = lambda file, hour: lambda north, east: hour / 9 * (1 + np.sin(north * east))
+        self.coded = {}
+
+    def message(self, file):
+        file = replace(file, is_index=False)
+        if file not in self.coded:
+            longitudes = np.arange(1440) / 4 + (0 if file.model == "gefs" else 180)
+            grid = {"latitudes": np.linspace(90, -90, 721), "longitudes": longitudes}
+            self.coded[file] = super().message(file, **grid)
+        return self.coded[file]
 
 
-def write_gauges(path, record_mm, days):
-    """Gauges spread over the state, which scatter around the rain of their grid cell."""
-    random, pieces = np.random.default_rng(days[0].toordinal()), shares()
-    at_piece = np.random.default_rng(0).choice(np.flatnonzero(pieces.area_km2 > 40), GAUGES)
-    latitude, longitude = pieces.latitude[at_piece], pieces.longitude[at_piece]
-    cells = COARSE.cell_of(latitude, longitude)
-    rain_mm = np.nan_to_num([record_mm[day].ravel()[cells] for day in days])
-    columns = {
-        "station": [f"G{number}" for number in range(GAUGES)],
-        "district": np.array(district_names())[pieces.district[at_piece]],
-        "latitude": latitude,
-        "longitude": longitude,
-    }
-    table = pd.DataFrame({name: np.tile(values, len(days)) for name, values in columns.items()})
-    table["date"] = np.repeat(days, GAUGES)
-    table["rain_mm"] = (rain_mm * random.gamma(4, 1 / 4, rain_mm.shape)).round(1).ravel()
-    path.parent.mkdir(exist_ok=True)
-    table.to_csv(path, index=False)
-    os.utime(path, (0, 0))
+def prepare(work, files):
+    year = homes.make_desk(work / "year", files[-1:], guided_days=120)
+    century = homes.make_desk(work / "century", files, guided_days=120)
+    homes.make_desk(work / "five-years", files[-7:], guided_days=5 * 365, years_of_runs=5)
+    done = homes.changed(year, work / "done", "run", "--offline")
+    flooded = DISTRICTS.select(map(DISTRICTS.resolve, ["Bikaner", "Churu"]))
+    shutil.copytree(done, work / "revising")
+    table = homes.gauge_table([ISSUE_DATE], 8, districts=flooded, rain_mm=85)
+    homes.drop(work / "revising", "today.csv", table)
 
+    gauged = shutil.copytree(year, work / "gauged")
+    table = homes.gauge_table(date_range(ISSUE_DATE - 200 * DAY, ISSUE_DATE), 1580)
+    homes.drop(gauged, "year.csv", table[table["date"] < ISSUE_DATE])
+    cost_of(forecaster(gauged, "run", "--offline", "--reissue", day=ISSUE_DATE - DAY))
+    homes.drop(gauged, "today.csv", table[table["date"] == ISSUE_DATE])
 
-def make_homes(work, folder):
-    """Desks that ran yesterday and are about to run today."""
-    homes = {
-        name: work / name
-        for name in ("one year", "117 years", "five years of forecasts", "1,580 gauges")
-    }
-    files = sorted(folder.glob("*.nc"))
-    for home, count in zip(homes.values(), (1, len(files), 7, 1), strict=True):
-        cost_of(later(home, "import", *files[-count:]))
-    cost_of(
-        later(
-            homes["five years of forecasts"],
-            "backtest",
-            "--from",
-            "2012-07-20",
-            "--to",
-            "2017-07-20",
-        )
-    )
-    record_mm, gauged = read_record(folder), homes["1,580 gauges"]
-    write_gauges(
-        gauged / "inbox/year.csv", record_mm, date_range(ISSUE_DATE - 365 * DAY, ISSUE_DATE - DAY)
-    )
-    for home in homes.values():
-        cost_of(forecaster(home, "run", "--offline", day=ISSUE_DATE - DAY))
-    write_gauges(gauged / "inbox/today.csv", record_mm, [ISSUE_DATE])
-    return homes
-
-
-def measure(work, folder, repeats):
-    homes, scratch = make_homes(work, folder), work / "scratch"
-    year, century = homes["one year"], homes["117 years"]
-    done = shutil.copytree(year, work / "done")
-    cost_of(forecaster(done, "run", "--offline"))
+    blocks = homes.write_squares(work / "blocks.geojson", 250)
+    homes.changed(century, work / "blocks", "areas", "add", blocks, "--set", "blocks")
+    cost_of(forecaster(work / "blocks", "run", "--offline", "--reissue", day=ISSUE_DATE - DAY))
     cost_of([sys.executable, "-c", SAVE_NETWORK, work / "dwrpm.keras"])
-    pages, snapshot = done / "reports" / str(ISSUE_DATE), done / "warehouse/history.duckdb"
-    backtest = [
-        "backtest",
-        "--from",
-        "2015-01-01",
-        "--to",
-        "2017-12-31",
-        "--model",
-        "dwrpm-regional",
+    (work / "empty").mkdir()
+    (work / "empty" / "forecaster.toml").write_text(sources_off())
+
+
+def cases_in(work, folder):
+    scratch, done, years = work / "scratch", work / "done", work / "five-years"
+    run = forecaster(scratch, "run", "--offline")
+    plain = [
+        done / "warehouse/history.duckdb",
+        work / "dwrpm.keras",
+        done / f"reports/{ISSUE_DATE}",
     ]
-    # Each is the home to start from, the command, and what it is compared with.
-    cases = {
-        "plain stack": (
-            None,
-            [sys.executable, HERE / "plain_stack.py", snapshot, work / "dwrpm.keras", pages],
-            None,
-        ),
-        **{
-            f"run, {name}": (
-                home,
-                forecaster(scratch, "run", "--offline"),
-                "plain stack" if home == year else "run, one year",
-            )
-            for name, home in homes.items()
-        },
-        "rerun": (done, forecaster(scratch, "run", "--offline"), "run, one year"),
-        "backtest, three years": (century, later(scratch, *backtest), "run, one year"),
-        "import duckdb, pandas": (None, [sys.executable, "-c", "import duckdb, pandas"], None),
-        "--help": (None, forecaster(century, "--help"), "import duckdb, pandas"),
-        "status, 117 years": (None, forecaster(century, "status"), "import duckdb, pandas"),
-        "sql, 117 years": (None, forecaster(century, "sql", QUERY), "import duckdb, pandas"),
-        "netCDF4 reads 117 files": (None, [sys.executable, "-c", READ_FILES, folder], None),
-        "import 117 files": (None, later(scratch, "import", folder), "netCDF4 reads 117 files"),
+    add = ["areas", "add", work / "blocks.geojson", "--set", "blocks"]
+    fetch = ["fetch", "--guidance", "--from", TODAY, "--to", TODAY]
+    backtest = ["backtest", "--from", "2015-01-01", "--to", "2017-12-31"]
+    queries = {name: name for name in named_queries()} | {
+        "rolling_accuracy": "FROM rolling_accuracy WHERE district = 'Kota'"
     }
-    timings = {name: [] for name in cases}
+    return {
+        "plain stack": Case([sys.executable, HERE / "plain_stack.py", *plain]),
+        DAILY: Case(run, "plain stack", work / "year"),
+        "run, 117 years": Case(run, DAILY, work / "century"),
+        "run, five years of runs": Case(run, DAILY, years),
+        "run, 1,580 gauges": Case(run, DAILY, work / "gauged"),
+        "run, 250 own areas": Case(run, DAILY, work / "blocks"),
+        "revision, two districts": Case(
+            forecaster(scratch, "run", "--offline", clock="11:00"), DAILY, work / "revising"
+        ),
+        "nothing to do": Case(forecaster(scratch, "run", "--when-due", clock="13:00"), DAILY, done),
+        "a day's guidance": Case(forecaster(scratch, *fetch, day=TODAY), DAILY, work / "guided"),
+        "season": Case(
+            forecaster(scratch, "season", "--date", ISSUE_DATE), DAILY, work / "century"
+        ),
+        "calibrate, five years": Case(forecaster(scratch, "calibrate"), DAILY, years),
+        "areas add, 250 to 117 years": Case(later(scratch, *add), "", work / "century"),
+        "backtest, three years": Case(later(scratch, *backtest), DAILY, work / "century"),
+        "backtest, with guidance": Case(later(scratch, *backtest), DAILY, years),
+        "--help": Case(forecaster(years, "--help")),
+        STATUS: Case(forecaster(years, "status", day=ISSUE_DATE - DAY)),
+        **{
+            f"sql {name}": Case(forecaster(years, "sql", query), STATUS)
+            for name, query in queries.items()
+        },
+        "netCDF4 reads 117 files": Case([sys.executable, "-c", READ_FILES, folder]),
+        "import 117 files": Case(
+            later(scratch, "import", folder), "netCDF4 reads 117 files", work / "empty"
+        ),
+    }
+
+
+def measure(work, cases, repeats):
+    costs = {name: [] for name in cases}
     for _ in range(repeats):
-        for name, (home, command, _) in cases.items():
-            shutil.rmtree(scratch, ignore_errors=True)
-            if home:
-                shutil.copytree(home, scratch)
-            os.sync()
-            timings[name].append(cost_of(command))
-    seconds = {name: median(each.seconds for each in taken) for name, taken in timings.items()}
-    for name, (*_, baseline) in cases.items():
-        ratio = f"{seconds[name] / seconds[baseline]:5.2f} x {baseline}" if baseline else ""
-        peak = max(each.megabytes for each in timings[name])
+        for name, case in cases.items():
+            if case.start:
+                shutil.rmtree(work / "scratch", ignore_errors=True)
+                shutil.copytree(case.start, work / "scratch")
+                os.sync()
+            costs[name].append(cost_of(case.command))
+    seconds = {name: median(each.seconds for each in taken) for name, taken in costs.items()}
+    for name, case in cases.items():
+        against = case.against if case.against in seconds else ""
+        ratio = f"{seconds[name] / seconds[against]:5.2f} x {against}" if against else ""
+        peak = max(each.megabytes for each in costs[name])
         print(f"{name:30} {seconds[name]:6.2f} s {peak:5.0f} MB  {ratio}")
+    for name in ("year", "five-years"):
+        size_bytes = (work / name / "warehouse/history.duckdb").stat().st_size
+        print(f"warehouse, {name}: {size_bytes / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="+", default=[""], help="words in the cases' names")
+    parser.add_argument("--work", type=Path, help="keep the desks here, and use them again")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as root:
-        measure(Path(root), options.folder.absolute(), options.repeats)
+    with tempfile.TemporaryDirectory() as temporary, serving(FullSizeMirror()) as mirror:
+        work, folder = options.work or Path(temporary), options.folder.absolute()
+        work.mkdir(exist_ok=True)
+        if not (work / "empty").exists():
+            prepare(work, sorted(folder.glob("*.nc")))
+        (work / "guided").mkdir(exist_ok=True)
+        (work / "guided" / "forecaster.toml").write_text(mirror.settings())
+        cases = cases_in(work, folder)
+        chosen = {name: cases[name] for name in cases if any(word in name for word in options.only)}
+        measure(work, chosen, options.repeats)

@@ -68,22 +68,23 @@ def run_backtest(
         raise UsageError("--from must not be after --to, and --to must not be in the future.")
     history = _history(db, backtest)
     models = _models(db, home, config, backtest)
-    with transaction(db):
-        batch_id = add_batch(db, "forecasts", "backtest", now=now)
-        official_model = model_name(config.model.official, home.models)
-        collector = _Collector(backtest, history)
-        for made in _hindcast(db, backtest, models, history):
-            collector.add(made)
-            if backtest.level == Level.DISTRICT and not backtest.is_state_only:
+    official_model = model_name(config.model.official, home.models)
+    collector = _Collector(backtest, history)
+    for made in _hindcast(db, backtest, models, history):
+        collector.add(made)
+        if backtest.level == Level.DISTRICT and not backtest.is_state_only:
+            # Uncommitted rows stay in memory, so each stretch is a batch of its own.
+            with transaction(db):
                 put_hindcasts(
                     db,
                     made,
-                    batch_id=batch_id,
+                    batch_id=add_batch(db, "forecasts", "backtest", now=now),
                     delay_days=backtest.delay_days,
                     official_model=official_model,
                 )
-        evaluation = _evaluate(db, backtest, history, collector.hindcasts(models))
-        _store_scores(db, evaluation, batch_id)
+    evaluation = _evaluate(db, backtest, history, collector.hindcasts(models))
+    with transaction(db):
+        _store_scores(db, evaluation, add_batch(db, "forecasts", "backtest scores", now=now))
     return evaluation
 
 

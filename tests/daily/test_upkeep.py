@@ -6,6 +6,7 @@ import pytest
 from forecaster.daily import upkeep
 from forecaster.daily.desk import Desk
 from forecaster.rain.days import DAY, date_range
+from forecaster.report.documents.folders import MANIFEST
 from forecaster.store.connection import DamagedError
 from forecaster.store.copies import backup_path, dated_backups
 from forecaster.store.notices import untold_notices
@@ -56,21 +57,25 @@ def test_a_backup_that_does_not_read_back_displaces_none(desk):
 
 
 def test_reports_are_deleted_only_if_asked_and_only_our_own_files(desk):
-    reports, old, older = desk.home.reports, TODAY - 2 * DAY, TODAY - 3 * DAY
-    for day in (older, old, TODAY - DAY):
-        desk.run(at(day))
-    shutil.copytree(reports / str(TODAY - DAY), reports / str(older) / "revision-1")
-    (reports / str(old) / "signed.pdf").write_text("the office's own")
+    desk.run()
+    reports, days = desk.home.reports, [TODAY - age * DAY for age in (1, 2, 3)]
+    kept, old, older = (reports / str(day) for day in days)
+    for folder in (kept, old, older):
+        shutil.copytree(reports / str(TODAY), folder)
+        manifest = folder / MANIFEST
+        manifest.write_text(manifest.read_text().replace(str(TODAY), folder.name))
+    shutil.copytree(kept, older / "revision-1")
+    (old / "signed.pdf").write_text("the office's own")
     do(upkeep.delete_old_reports, desk, TODAY + 9000 * DAY)
-    assert (reports / str(older) / "kota.pdf").exists()
+    assert (older / "kota.pdf").exists()
 
     desk.configure("[storage]\nkeep_reports_days = 1")
-    desk.run()
-    assert not (reports / str(older)).exists()
-    assert [path.name for path in (reports / str(old)).iterdir()] == ["signed.pdf"]
-    assert (reports / str(TODAY - DAY) / "kota.pdf").exists()
+    desk.run(at(clock="11:00"))
+    assert not older.exists()
+    assert [path.name for path in old.iterdir()] == ["signed.pdf"]
+    assert (kept / "kota.pdf").exists()
     index = (reports / "index.html").read_text()
-    assert [f"{day}/" in index for day in (old, TODAY - DAY, TODAY)] == [False, True, True]
+    assert [f'href="{day}/' in index for day in days] == [True, False, False]
 
 
 @pytest.mark.parametrize(("free_mb", "warnings"), [(480, 1), (600, 0)])

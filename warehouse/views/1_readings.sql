@@ -82,10 +82,10 @@ FROM (
     SELECT
         source, rule, why, min(rain_date) AS since,
         -- A remark on a year's cells is dated on its first day.
-        max(if(rain_mm IS NULL, make_date(year(rain_date), 12, 31), rain_date)) AS until
+        max(CASE WHEN rain_mm IS NULL THEN make_date(year(rain_date), 12, 31) ELSE rain_date END) AS until
     FROM internal.verdicts
     WHERE replaced_in IS NULL AND verdict = 'set aside' AND extent IN ('day', 'year')
-    GROUP BY source, rule, why, if(extent = 'day', rain_date, NULL)
+    GROUP BY source, rule, why, CASE WHEN extent = 'day' THEN rain_date END
 ) AS found
 JOIN internal.batches
     ON batches.source = found.source AND first_date <= until AND since <= last_date

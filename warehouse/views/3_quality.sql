@@ -17,7 +17,7 @@ COMMENT ON COLUMN doubted_readings.why IS 'What was found, in words';
 CREATE OR REPLACE VIEW rulings AS
 SELECT
     rain_date, ruled.source, ruled.district, gauge, rain_mm,
-    if(is_confirmed, 'confirmed', 'rejected') AS ruling, stored_at AS ruled_at,
+    CASE WHEN is_confirmed THEN 'confirmed' ELSE 'rejected' END AS ruling, stored_at AS ruled_at,
     replaced_in IS NOT NULL AS is_undone
 FROM internal.rulings AS ruled
 JOIN internal.batches USING (batch_id)

@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from forecaster.report.documents import folders
+from forecaster.report.documents.navigation import link_adjacent_days
 
 
 def delete_reports_before(reports: Path, first_kept: date) -> bool:
@@ -14,6 +15,8 @@ def delete_reports_before(reports: Path, first_kept: date) -> bool:
         for each in (*folder.glob("revision-*/"), folder):
             if not each.is_symlink():
                 _delete_ours(each)
+    if old:
+        link_adjacent_days(reports, max(old), folders.dates_in(reports))
     return bool(old)
 
 

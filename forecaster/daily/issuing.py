@@ -34,6 +34,8 @@ from forecaster.store.issues import add_issue, find_issue
 from forecaster.words import listed
 
 ACCURACY_SPAN = (max(ACCURACY_WINDOW_DAYS) + MAX_DELAY_DAYS + max(LEAD_DAYS)) * DAY
+# Bounds the memory of a first run, which hindcasts the whole of that span.
+FILLED_DAYS_AT_A_TIME = 20
 
 
 def issue_forecast(
@@ -92,11 +94,17 @@ def issue_forecast(
             approve(issue)
         else:
             _store_hindcasts(db, made, issue, delay_days)
-        if unscored := _days_without_forecast(db, history, models, issue):
-            runs = read_runs(db, *run_span(unscored[0], unscored[-1]))
-            filling = forecast(models, history, unscored, delay_days=usual_days, runs=runs)
-            _store_hindcasts(db, filling, issue, usual_days)
+        _fill_hindcasts(db, history, models, issue)
     return issue
+
+
+def _fill_hindcasts(db: Database, history: History, models: Sequence[Model], issue: Issue) -> None:
+    unscored = _days_without_forecast(db, history, models, issue)
+    for first in range(0, len(unscored), FILLED_DAYS_AT_A_TIME):
+        days = unscored[first : first + FILLED_DAYS_AT_A_TIME]
+        runs = read_runs(db, *run_span(days[0], days[-1]))
+        made = forecast(models, history, days, delay_days=issue.usual_delay_days, runs=runs)
+        _store_hindcasts(db, made, issue, issue.usual_delay_days)
 
 
 def _delay_days(db: Database, home: Home, issue_date: date, *, withheld_days: int) -> int:

@@ -60,7 +60,7 @@ def publish_season(db: Database, home: Home, config: Config, report_date: date) 
         report = summary.read_season(
             db, read_atlas(db), config.report.map, report_date, forecasts=forecasts
         )
-        if not report.sources:
+        if not report.has_history:
             period = report.state.season.period
             raise ForecasterError(
                 f"There is no reading from {period.first_date} to {report_date}, so no season to "

@@ -11,7 +11,7 @@ from forecaster.geography.areas import STATE, Area
 from forecaster.geography.atlas import Atlas
 from forecaster.geography.land import joined
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS
-from forecaster.rain.figures import Figures
+from forecaster.rain.figures import NO_SOURCE, Figures
 from forecaster.rain.issues import Kind
 from forecaster.rain.record import Record, records_of
 from forecaster.rain.sources import Source
@@ -32,7 +32,7 @@ from forecaster.store.figures import read_figures
 from forecaster.store.forecasts import read_forecasts
 
 WHOLE_STATE = Area("state", STATE)
-# A recent day has come in once it is read in this share of the areas that its neighbours are.
+# A recent day has come in once it has this share of the readings of the fullest recent day.
 ARRIVED_SHARE = 0.9
 
 Forecasts = Mapping[Area, Mapping[date, float]]
@@ -90,6 +90,8 @@ class SeasonReport:
     forecast_until: date | None
     """The last day whose forecast the chances use."""
     sources: tuple[Source, ...]
+    has_history: bool
+    """Some source has spoken of a day since this season last year, if only to be set aside."""
 
     @property
     def is_simulated(self) -> bool:
@@ -138,6 +140,7 @@ def read_season(
         tuple(areas),
         max(forecast_dates, default=None),
         tuple(source for source in Source if figures.is_from(source)[in_season].any()),
+        has_history=bool((figures.rank != NO_SOURCE).any()),
     )
 
 

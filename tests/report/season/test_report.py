@@ -85,6 +85,7 @@ def test_a_fresh_desk_reports_on_every_area_of_every_set(db, home):
         (date(2025, 10, 31), "Rajasthan ended the monsoon season with 91% less", "Ends in deficit"),
         (date(2026, 1, 20), "The last monsoon brought 91% less rain", "First trigger"),
         (date(2026, 2, 20), "readings are missing on 20 of its 51 days", "SPI -"),
+        (date(2026, 8, 20), "No district has a verdict on drought", "Large deficit"),
     ],
 )
 def test_what_the_page_is_about_through_the_year(db, home, day, said, unsaid):
@@ -101,7 +102,7 @@ def test_a_reading_that_is_merely_late_is_no_gap(db):
     assert (lost.to_date, lost.total.missing_days) == (date(2026, 2, 4), 4)
 
 
-def test_a_season_with_no_reading_is_refused(db, home):
+def test_a_date_before_the_history_is_refused(db, home):
     with pytest.raises(ForecasterError, match="no reading from 2024-06-01 to 2024-08-01"):
         publish_season(db, home, Config(), date(2024, 8, 1))
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -212,8 +211,9 @@ def _labels_across(
             and found
             and found[0] in {Role.DISTRICT, Role.CODE, Role.LATITUDE, Role.LONGITUDE}
         ):
-            merged = accumulate(map(str, values), lambda before, name: name or before)
-            labels[found[0]] = list(merged if found[0] == Role.DISTRICT else values)
+            # A district's cell is often merged across its gauges.
+            merged = pd.Series(values).mask(values == "").ffill().fillna("")
+            labels[found[0]] = list(map(str, merged if found[0] == Role.DISTRICT else values))
             rows.append(row)
     places = pd.DataFrame([_split_heading(bare_name(each), finder) for each in labels[HEADING]])
     are_districts = np.mean([finder.resembles(name) for name in places[Role.GAUGE]]) > MOST

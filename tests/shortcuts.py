@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import forecaster
-from forecaster.report.documents import press
+from forecaster.report.documents import pdf
 from forecaster.store import migrations
 
 
@@ -24,7 +24,7 @@ def pytest_sessionstart():
 @pytest.fixture(scope="session", autouse=True)
 def shared_pdf_workers():
     """Loading WeasyPrint costs a worker more than printing a day's one-line reports."""
-    start_pool, pools = press._started_pool, {}
+    start_pool, pools = pdf._started_pool, {}
 
     @contextmanager
     def lent_pool(workers):
@@ -34,7 +34,7 @@ def shared_pdf_workers():
         yield pools[environment]
 
     with ExitStack() as started, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(press, "_started_pool", lent_pool)
+        patch.setattr(pdf, "_started_pool", lent_pool)
         yield
 
 

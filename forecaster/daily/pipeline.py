@@ -26,7 +26,7 @@ from forecaster.mail.recipients_file import read_mailing_list
 from forecaster.rain.days import IST, ist_date
 from forecaster.rain.issues import Cause, Issue
 from forecaster.report.documents.daily import has_reports, publish_reports
-from forecaster.report.documents.press import open_press
+from forecaster.report.documents.pdf import open_pdf_printer
 from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
 from forecaster.store.issues import find_issue
@@ -236,9 +236,11 @@ def _publish(
     if isinstance(issue, Issue) and has_reports(desk.home, issue, district_map=district_map):
         result.issue = issue
     else:
-        with open_press() as press:
+        with open_pdf_printer() as printer:
             result.issue = issue if isinstance(issue, Issue) else issue()
-            result.report = publish_reports(db, desk.home, desk.config, result.issue, press=press)
+            result.report = publish_reports(
+                db, desk.home, desk.config, result.issue, printer=printer
+            )
     result.notices += result.issue.notices
 
 

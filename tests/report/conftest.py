@@ -9,7 +9,7 @@ from forecaster.rain.issues import Kind
 from forecaster.rain.sources import Source
 from forecaster.rain.verdicts import DoubtedReading, Extent, Rule, Verdict
 from forecaster.report.documents.pages import Templates, daily_pages
-from forecaster.report.documents.press import open_press
+from forecaster.report.documents.pdf import open_pdf_printer
 from forecaster.report.summaries.assembly import assemble_report
 from forecaster.report.summaries.gauges import GaugeReading, Gauges
 from forecaster.report.summaries.observed import Reading
@@ -28,9 +28,9 @@ def db(home):
 
 
 @pytest.fixture(scope="module")
-def press():
-    with open_press(max_workers=1) as press:
-        yield press
+def printer():
+    with open_pdf_printer(max_workers=1) as printer:
+        yield printer
 
 
 @pytest.fixture(scope="session")

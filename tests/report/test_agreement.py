@@ -183,8 +183,8 @@ def test_every_chance_beside_a_name_is_that_districts_own(busy_report, seeds):
 
 @settings(max_examples=4, deadline=None)
 @given(seed=SEEDS, newest=READINGS)
-def test_the_pdf_opens_with_what_the_page_says(busy_report, maps, press, seed, newest):
+def test_the_pdf_opens_with_what_the_page_says(busy_report, maps, printer, seed, newest):
     report, kota = with_kota(busy_report, seed, newest)
-    first, _ = sheets_of(press.submit(for_paper(page_of(report, kota, maps))).result())
+    first, _ = sheets_of(printer.submit(for_paper(page_of(report, kota, maps))).result())
     for text in (kota.sentence, kota.already_fallen, formats.chance(kota.today.p_local_heavy)):
         assert re.sub("[ -]", "", text) in re.sub("[ -]", "", first)

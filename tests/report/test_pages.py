@@ -92,8 +92,8 @@ def test_districts_at_risk_come_first_in_the_states_table(db, home):
 
 
 @pytest.mark.parametrize("slug", ["bhilwara", "kotputli-behror", "sawai-madhopur", "rajasthan"])
-def test_the_fullest_report_fits_its_labelled_sheets(fullest, press, caplog, slug):
-    pdf = press.submit(for_paper(fullest[slug])).result()
+def test_the_fullest_report_fits_its_labelled_sheets(fullest, printer, caplog, slug):
+    pdf = printer.submit(for_paper(fullest[slug])).result()
     sheets = sheets_of(pdf)
     assert len(sheets) == (5 if slug == "rajasthan" else 2)
     assert all("HINDCAST" in each for each in sheets)
@@ -153,13 +153,13 @@ def test_simulated_readings_mark_every_page_and_row(db, home):
     assert forecast_csv(report).count(",SIMULATED,") == 33 * 5
 
 
-def test_users_text_stays_text(db, home, press):
+def test_users_text_stays_text(db, home, printer):
     store_districts(db, YESTERDAY, [4] * 3)
     store_gauges(db, [(MARKUP, "Kota", YESTERDAY, 9)])
     report = assemble_report(db, store_issue(db, notices=(MARKUP,)), office=MARKUP)
     kota, state = (page_of(home, report, name) for name in ("Kota", ""))
     assert "<i>Rain" not in kota.html + state.html
-    assert sheets_of(press.submit(kota).result())[0].count(MARKUP) == 2
+    assert sheets_of(printer.submit(kota).result())[0].count(MARKUP) == 2
     named = replace(report, issue=replace(report.issue, official_model="=1+1"))
     assert next(csv.DictReader(io.StringIO(forecast_csv(named))))["model"] == "'=1+1"
 
@@ -180,7 +180,7 @@ def test_the_csv_has_the_days_numbers_and_leaves_missing_ones_empty(report):
     }
 
 
-def test_an_office_can_add_a_logo_styles_and_a_section(home, report, press):
+def test_an_office_can_add_a_logo_styles_and_a_section(home, report, printer):
     override(home, "logo.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
     override(home, "masthead.html", '<p><img src="{{ asset("logo.svg") }}"> जल संसाधन Desk</p>')
     override(home, "office.css", "h1 { text-transform: uppercase }")
@@ -190,7 +190,7 @@ def test_an_office_can_add_a_logo_styles_and_a_section(home, report, press):
         '{% extends "default/district.html" %}'
         "{% block sections %}{{ super() }}Call {{ place.district.name }}.{% endblock %}",
     )
-    first, second = sheets_of(press.submit(page_of(home, report)).result())
+    first, second = sheets_of(printer.submit(page_of(home, report)).result())
     assert "Desk" in first
     assert "KOTA" in first
     assert "Call Kota." in second
@@ -207,12 +207,12 @@ def test_a_faulty_override_is_named_with_its_line(home, report, content):
         page_of(home, report)
 
 
-def test_rendering_reads_no_file_that_a_template_names(home, report, press):
+def test_rendering_reads_no_file_that_a_template_names(home, report, printer):
     private = home.root / "private.txt"
     private.write_text("not for the report")
     override(home, "masthead.html", f'<link rel="attachment" href="{private.as_uri()}">')
     with pytest.raises(ForecasterError, match="may not load a file or an address"):
-        press.submit(page_of(home, report)).result()
+        printer.submit(page_of(home, report)).result()
 
 
 def test_this_mornings_downpour_is_dated_and_shows_on_the_states_map(db, home):

@@ -11,7 +11,7 @@ from forecaster.report.documents import folders
 from forecaster.report.documents.index import write_index
 from forecaster.report.documents.navigation import link_adjacent_days, with_day_links
 from forecaster.report.documents.parts import digest_of, for_paper
-from forecaster.report.documents.press import Press, open_press
+from forecaster.report.documents.pdf import PdfPrinter, open_pdf_printer
 from forecaster.store.connection import Database
 
 if TYPE_CHECKING:
@@ -35,10 +35,10 @@ def read_report(db: Database, config: Config, issue: Issue) -> "DayReport":
 
 
 def publish_reports(
-    db: Database, home: Home, config: Config, issue: Issue, *, press: Press | None = None
+    db: Database, home: Home, config: Config, issue: Issue, *, printer: PdfPrinter | None = None
 ) -> "DayReport":
-    """Write the issue's folder and the index. A press opened earlier has had time to warm up."""
-    with nullcontext(press) if press else open_press() as press:
+    """Write the issue's folder and the index. A printer opened earlier has had time to start."""
+    with nullcontext(printer) if printer else open_pdf_printer() as printer:
         report = read_report(db, config, issue)
         manifest = folders.Manifest(
             issue.issue_date.isoformat(),
@@ -51,14 +51,14 @@ def publish_reports(
         )
         with folders.explaining_write_errors(home.reports):
             with folders.staging(home.reports, manifest) as folder:
-                _write_pages(report, home, folder, manifest, press)
+                _write_pages(report, home, folder, manifest, printer)
             link_adjacent_days(home.reports, issue.issue_date, folders.dates_in(home.reports))
     write_index(home.reports, home.templates, report.office)
     return report
 
 
 def _write_pages(
-    report: "DayReport", home: Home, folder: Path, manifest: folders.Manifest, press: Press
+    report: "DayReport", home: Home, folder: Path, manifest: folders.Manifest, printer: PdfPrinter
 ) -> None:
     """Enters each page in the manifest. A revision keeps the PDFs in which nothing has changed."""
     from forecaster.report.documents import spreadsheet
@@ -72,7 +72,7 @@ def _write_pages(
         if unchanged := earlier_pdfs.get((page.name, manifest.pages[page.name])):
             (folder / f"{page.name}.pdf").write_bytes(unchanged.read_bytes())
         else:
-            printing[page.name] = press.submit(paper)
+            printing[page.name] = printer.submit(paper)
         html = with_day_links(page.html, home.reports, name, manifest.day, days)
         (folder / name).write_text(html, encoding="utf-8")
     tables = {

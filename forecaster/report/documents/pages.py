@@ -17,7 +17,7 @@ from forecaster.rain import classes, risk
 from forecaster.report import formats
 from forecaster.report.documents.folders import STATE_PAGE
 from forecaster.report.documents.parts import for_paper
-from forecaster.report.documents.press import Page, open_press
+from forecaster.report.documents.pdf import Page, open_pdf_printer
 from forecaster.report.figures import charts, shades
 from forecaster.report.figures.day_maps import DayMaps
 from forecaster.report.summaries import accuracy, fallen, verdicts, wording
@@ -151,6 +151,6 @@ def daily_pages(report: DayReport, templates: Templates) -> Iterator[Page]:
 
 def render_document(template: str, overrides: Path, /, **values: object) -> tuple[str, bytes]:
     """One template that extends page.html, as HTML and as PDF."""
-    with open_press(max_workers=1) as press:
+    with open_pdf_printer(max_workers=1) as printer:
         page = Templates(overrides).page(template, Path(template).stem, **values)
-        return page.html, press.submit(for_paper(page)).result()
+        return page.html, printer.submit(for_paper(page)).result()

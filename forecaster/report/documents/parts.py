@@ -7,7 +7,7 @@ import hashlib
 import re
 from dataclasses import replace
 
-from forecaster.report.documents.press import Page
+from forecaster.report.documents.pdf import Page
 
 
 def replace_part(html: str, name: str, content: str) -> str:

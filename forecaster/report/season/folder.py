@@ -48,9 +48,9 @@ def published_seasons(reports: Path) -> list[date]:
 
 def publish_season(db: Database, home: Home, config: Config, report_date: date) -> SeasonFiles:
     """Write the page, the PDF and the CSV. The caller holds the job's lock."""
-    from forecaster.report.documents.press import open_press
+    from forecaster.report.documents.pdf import open_pdf_printer
 
-    with open_press(max_workers=1) as press:
+    with open_pdf_printer(max_workers=1) as printer:
         from forecaster.report.documents.index import write_index
         from forecaster.report.documents.parts import for_paper
         from forecaster.report.season import page, spreadsheet, summary, wording
@@ -67,7 +67,7 @@ def publish_season(db: Database, home: Home, config: Config, report_date: date) 
                 "report. Load readings with `forecaster import` or `forecaster fetch`."
             )
         filled = page.season_page(report, home.templates, office=config.report.office)
-        pdf = press.submit(for_paper(filled)).result()
+        pdf = printer.submit(for_paper(filled)).result()
     folder = home.reports / FOLDER / report_date.isoformat()
     files = SeasonFiles(wording.headline(report), *_paths(folder), wording.area_sentences(report))
     words = {"headline": files.headline, "sentences": files.sentences}

@@ -6,7 +6,7 @@ from pathlib import Path
 from forecaster.geography.areas import DISTRICT_MAPS, AreaKind
 from forecaster.report.documents.folders import STATE_PAGE
 from forecaster.report.documents.pages import Templates
-from forecaster.report.documents.press import Page
+from forecaster.report.documents.pdf import Page
 from forecaster.report.season import drought, figures, wording
 from forecaster.report.season.summary import AreaSeason, SeasonReport
 from forecaster.report.summaries import credits

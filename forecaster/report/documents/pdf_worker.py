@@ -22,7 +22,7 @@ NO_PANGO = (
 )
 
 
-class _Printer:
+class _Renderer:
     def __init__(self) -> None:
         try:
             # Without Pango, WeasyPrint prints several lines of advice before it fails.
@@ -65,7 +65,7 @@ class _Printer:
         return self._stylesheets[stylesheet]
 
 
-_printer = cache(_Printer)
+_renderer = cache(_Renderer)
 
 
 def start() -> None:
@@ -78,14 +78,14 @@ def start() -> None:
     gc.disable()
     # Each page reports a missing Pango, which here would only break the pool.
     with suppress(ForecasterError):
-        _printer()
+        _renderer()
     gc.freeze()
 
 
 def print_pdf(html: str, stylesheet: str) -> tuple[bytes, list[str]]:
     """The PDF, and whatever WeasyPrint complained of."""
     gc.collect()
-    return _printer().print(html, stylesheet)
+    return _renderer().print(html, stylesheet)
 
 
 def _end_with_parent() -> None:

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from forecaster.errors import ForecasterError
-from forecaster.report.documents import press_worker
+from forecaster.report.documents import pdf_worker
 from forecaster.words import listed
 
 # Beyond this, starting a worker costs more than its share of a day's pages saves.
@@ -57,20 +57,20 @@ class PendingPdf:
 
 
 @dataclass(frozen=True)
-class Press:
+class PdfPrinter:
     _pool: ProcessPoolExecutor
 
     def submit(self, page: Page) -> PendingPdf:
-        printing = self._pool.submit(press_worker.print_pdf, page.html, page.stylesheet)
+        printing = self._pool.submit(pdf_worker.print_pdf, page.html, page.stylesheet)
         return PendingPdf(page.name, printing)
 
 
 @contextmanager
-def open_press(*, max_workers: int = MAX_WORKERS) -> Iterator[Press]:
+def open_pdf_printer(*, max_workers: int = MAX_WORKERS) -> Iterator[PdfPrinter]:
     """Returns at once: the workers load WeasyPrint while the caller prepares its pages."""
     try:
         with _started_pool(min(_usable_cores(), max_workers)) as pool:
-            yield Press(pool)
+            yield PdfPrinter(pool)
     except BrokenProcessPool:
         raise ForecasterError(
             "A process that was making the PDFs died. Check the machine's free memory and any "
@@ -82,7 +82,7 @@ def open_press(*, max_workers: int = MAX_WORKERS) -> Iterator[Press]:
 def _started_pool(workers: int) -> Iterator[ProcessPoolExecutor]:
     with _environment(WORKER_ENVIRONMENT):
         spawn = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(workers, spawn, initializer=press_worker.start)
+        pool = ProcessPoolExecutor(workers, spawn, initializer=pdf_worker.start)
         # A pool starts each worker only when there is a task for it.
         for _ in range(workers):
             pool.submit(int)

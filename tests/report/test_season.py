@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecaster.geography.districts import district_names, find_district
 from forecaster.model.climatology import shipped_climatology
 from forecaster.rain.calendar import calendar_day
 from forecaster.rain.days import DAY
@@ -131,8 +130,8 @@ def test_the_reports_normals_and_regions_match_the_august_bulletin(real_data, db
     rows = pd.read_csv(real_data / "districts" / "imd_bulletin_2026-08-07.csv")
     regions = rows[rows["record_type"] == "STATE"].set_index("state")
     rows = rows[rows["record_type"] == "DISTRICT"]
-    rows = rows.set_index(rows["district"].map(lambda name: find_district(name).name))
-    daily_mm = rows["season_actual"][district_names()].to_numpy() / 68
+    rows = rows.set_index(rows["district"].map(lambda name: DISTRICTS.resolve(name).name))
+    daily_mm = rows["season_actual"][DISTRICTS.names].to_numpy() / 68
     store_districts(db, date(2026, 8, 7), np.tile(daily_mm, (68, 1)))
     report = assemble_report(db, store_issue(db, date(2026, 8, 8)), office="")
     for place in report.districts:

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from forecaster.daily import feed_health
-from forecaster.geography.districts import district_names
 from forecaster.geography.grids import FINE
 from forecaster.intake.feeds import fetch_plan, fetching, imd_grid
 from forecaster.intake.withdrawing import withdraw
@@ -43,7 +42,7 @@ def rain(rain_mm, days=1):
 def table(rain_mm, day=YESTERDAY):
     category = "N" if rain_mm else "NR"
     return district_table(
-        ("RAJASTHAN", name, day, rain_mm, 5, category) for name in district_names()
+        ("RAJASTHAN", name, day, rain_mm, 5, category) for name in DISTRICTS.names
     )
 
 

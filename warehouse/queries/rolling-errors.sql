@@ -3,14 +3,17 @@
 WITH span AS (
     SELECT internal.asked_target_date() AS last_date
 ),
+-- Set apart, so that DuckDB skips the older forecasts unread.
+recent AS MATERIALIZED (
+    FROM internal.asked_forecasts() WHERE target_date >= (SELECT last_date - 29 FROM span)
+),
 errors AS (
     SELECT
         model, kind, lead_days, if(kind = 'hindcast', delay_days, NULL) AS delay_days,
         forecast_mm - observed_mm AS error_mm
-    FROM internal.asked_forecasts()
-    WHERE is_latest AND observed_mm IS NOT NULL
+    FROM recent
+    WHERE is_latest AND observed_mm IS NOT NULL AND target_date <= (FROM span)
         AND (model <> 'dwrpm-guided' OR guidance_run_at IS NOT NULL)
-        AND target_date >= (SELECT last_date - 29 FROM span) AND target_date <= (FROM span)
 )
 SELECT
     kind, lead_days, delay_days, model, last_date,

@@ -13,9 +13,10 @@ WHERE internal.is_asked(area_set, area);
 CREATE OR REPLACE MACRO internal.asked_target_date() AS coalesce(
     getvariable('date'),
     (
-        SELECT max(rain_date) FROM area_rain
-        WHERE internal.is_asked(area_set, area) AND rain_mm IS NOT NULL
-            AND rain_date IN (SELECT DISTINCT target_date FROM internal.forecasts)
+        SELECT max(rain_date) FROM internal.area_figures
+        SEMI JOIN (SELECT DISTINCT target_date AS rain_date FROM internal.forecasts) USING (rain_date)
+        WHERE getvariable('date') IS NULL AND replaced_in IS NULL AND rain_mm IS NOT NULL
+            AND (getvariable('district') IS NULL OR area = getvariable('district'))
     )
 );
 

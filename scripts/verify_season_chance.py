@@ -16,7 +16,7 @@ import pandas as pd
 from forecaster.geography.atlas import Atlas, shipped_atlas
 from forecaster.home import Home
 from forecaster.rain.days import DAY
-from forecaster.rain.record import RECORD_YEARS, records_of
+from forecaster.rain.season_totals import RECORD_YEARS, season_totals_of
 from forecaster.report.season.past import past_seasons
 from forecaster.report.season.summary import newest_forecasts
 from forecaster.report.summaries.observed import arrange_readings
@@ -35,7 +35,7 @@ def cases(db: Database, atlas: Atlas, year: int) -> Iterator[dict[str, object]]:
     figures = read_figures(db, atlas, period.a_year_earlier.first_date, period.last_date)
     readings = arrange_readings(figures, atlas, period.last_date)
     forecasts = {day: newest_forecasts(db, day) for day in (date(year, *at) for at in REPORT_DAYS)}
-    for area, record in zip(atlas, records_of(atlas), strict=True):
+    for area, record in zip(atlas, season_totals_of(atlas), strict=True):
         series = readings.of_area(area)
         ended = season_of(series, period, period.last_date)
         for day, forecast in forecasts.items():

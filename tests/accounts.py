@@ -6,7 +6,7 @@ from forecaster.geography.grids import COARSE, FINE, regional_field, window_of
 from forecaster.quality.accounts import Account, Layer
 from forecaster.quality.judging import judge
 from forecaster.quality.points import Kind, Region
-from forecaster.quality.season_records import shipped_records
+from forecaster.quality.wettest_days import shipped_records
 from forecaster.quality.witnesses import Witnesses
 from forecaster.rain.sources import Source
 from tests.weather import ATLAS, DISTRICTS

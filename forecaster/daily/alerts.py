@@ -9,9 +9,9 @@ from enum import Enum
 from forecaster.daily.desk import Desk
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
+from forecaster.quality.notices import quality_notices
 from forecaster.rain.days import DAY, IST, ist_date
 from forecaster.store.connection import Database
-from forecaster.store.doubts import quality_notices
 from forecaster.store.notices import (
     Notice,
     is_told,

@@ -10,8 +10,9 @@ from forecaster.daily.desk import Desk
 from forecaster.errors import ForecasterError
 from forecaster.intake.guidance.health import guidance_health
 from forecaster.intake.guidance.plan import plan_today
+from forecaster.rain.arrival import is_fresh
 from forecaster.rain.days import ist_date
-from forecaster.rain.guidance import is_fresh, model_title
+from forecaster.rain.guidance import model_title
 from forecaster.store.connection import Database
 from forecaster.store.notices import post_notice
 

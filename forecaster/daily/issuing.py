@@ -11,9 +11,9 @@ from forecaster.daily.delays import usual_delay_days
 from forecaster.errors import ForecasterError
 from forecaster.geography.areas import DISTRICTS_33
 from forecaster.home import Home
-from forecaster.model.arrival import run_span
 from forecaster.model.catalogue import Model, daily_models
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
+from forecaster.rain.arrival import run_span
 from forecaster.rain.days import (
     DAY,
     LEAD_DAYS,

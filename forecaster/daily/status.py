@@ -11,10 +11,10 @@ from forecaster.mail.audience import todays_letters
 from forecaster.mail.delivery import undelivered
 from forecaster.mail.recipients import MailingList
 from forecaster.mail.recipients_file import read_mailing_list
+from forecaster.quality.notices import quality_notices
 from forecaster.rain.days import DAY, IST, MAX_DELAY_DAYS, ist_date
 from forecaster.rain.issues import Issue, Kind
 from forecaster.rain.sources import Source
-from forecaster.store.doubts import quality_notices
 from forecaster.store.freshness import districts_read_since, newest_by_source
 from forecaster.store.issues import find_issue
 from forecaster.store.ledger import Delivery, Outcome, Run, last_run, notices_of_day

@@ -11,9 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from forecaster.geography.grids import COARSE, Rain, field_cells
-from forecaster.model.arrival import Index, Morning
 from forecaster.model.climatology import coarse_rain_mm, shipped_climatology
 from forecaster.model.distribution import Floats
+from forecaster.model.known_readings import Index, Morning
 from forecaster.rain.calendar import CALENDAR_DAYS, Dates, calendar_day, year_of
 from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS
 from forecaster.rain.history import History

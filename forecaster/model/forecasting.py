@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from forecaster.model import risks
-from forecaster.model.arrival import NO_READING, known_on
 from forecaster.model.catalogue import Model, raw_model
 from forecaster.model.climatology import bias_correction, usual_rain
 from forecaster.model.distribution import QUANTILES, spread_figures
 from forecaster.model.features import WINDOW_DAYS
 from forecaster.model.guided_inputs import NO_RUN, area_guidance
+from forecaster.model.known_readings import NO_READING, known_on
 from forecaster.model.predictors import Cases
 from forecaster.rain.calendar import year_of
 from forecaster.rain.classes import EVENT_MM, INTENSITIES

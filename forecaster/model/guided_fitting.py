@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from forecaster.model.arrival import Index
 from forecaster.model.distribution import EDGES_MM
 from forecaster.model.guided import Values, branch, chances_from_each_edge, sizes_km2
 from forecaster.model.guided_inputs import Guidance
 from forecaster.model.guided_weights import ModelWeights, SharedWeights, Weights
+from forecaster.model.known_readings import Index
 from forecaster.model.predictors import Cases, Prediction
 from forecaster.rain.calendar import Dates
 

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import WINDOW, Rain
-from forecaster.model.arrival import Index, runs_known_on
 from forecaster.model.distribution import Floats
+from forecaster.model.known_readings import Index
+from forecaster.rain.arrival import runs_known_on
 from forecaster.rain.days import DAY, LEAD_DAYS, window
 from forecaster.rain.guidance import GuidanceRun
 

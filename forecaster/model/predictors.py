@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.model.arrival import NO_READING, Index, Morning
 from forecaster.model.cards import Card
 from forecaster.model.climatology import Usual
 from forecaster.model.distribution import Floats, expected_mm, with_rainy_odds
 from forecaster.model.features import CORRECTION_POWER, Mask, Record, record_of
 from forecaster.model.guided_inputs import Guidance
+from forecaster.model.known_readings import NO_READING, Index, Morning
 from forecaster.model.runtime import Network
 from forecaster.rain.calendar import Dates, calendar_day
 from forecaster.rain.days import MAX_DELAY_DAYS

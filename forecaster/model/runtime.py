@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from forecaster.model.arrival import Index
 from forecaster.model.distribution import Floats
 from forecaster.model.features import Mask, Record, place_inputs, regional_inputs
+from forecaster.model.known_readings import Index
 
 # Bounds the memory that inputs take; the network itself always runs on one day.
 DAYS_PER_CHUNK = 64

@@ -5,7 +5,7 @@ import numpy as np
 from forecaster.geography.grids import COARSE, Rain, field_cells
 from forecaster.quality.accounts import Account, Doubt
 from forecaster.quality.points import Kind
-from forecaster.quality.season_records import state_limits
+from forecaster.quality.wettest_days import state_limits
 from forecaster.quality.witnesses import DRY_MM, Witnesses
 from forecaster.rain.days import MONSOON_MONTHS
 from forecaster.rain.verdicts import Extent, Rule, Verdict

@@ -12,7 +12,7 @@ from forecaster.geography.areas import CATCHMENTS, DISTRICTS_41
 from forecaster.geography.atlas import Atlas, weighted_means
 from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.geography.places import distance_km
-from forecaster.quality.season_records import cells_around
+from forecaster.quality.wettest_days import cells_around
 from forecaster.rain.gauges import Site
 from forecaster.rain.normals import normal_curves
 

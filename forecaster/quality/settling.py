@@ -15,8 +15,8 @@ from forecaster.quality.gauge_settling import put_gauge_results
 from forecaster.quality.judging import judge
 from forecaster.quality.points import Indices, Region
 from forecaster.quality.ranking import best_figures
-from forecaster.quality.season_records import shipped_records
 from forecaster.quality.verdict_rows import cell_rows, verdict_rows
+from forecaster.quality.wettest_days import shipped_records
 from forecaster.quality.year_faults import YearFault
 from forecaster.rain.days import DAY, stretches
 from forecaster.rain.figures import Figures

@@ -2,9 +2,9 @@
 
 from datetime import date
 
+from forecaster.quality.notices import quality_notices
 from forecaster.rain.gauges import Quality
 from forecaster.store.connection import Database
-from forecaster.store.doubts import quality_notices
 from forecaster.store.gauges import flagged_gauges
 from forecaster.store.verdicts import years_with_dry_cells
 from forecaster.words import counted

@@ -11,7 +11,7 @@ from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.quality.accounts import Account, Doubt
 from forecaster.quality.day_faults import find_copies
 from forecaster.quality.points import Indices, Kind, Region
-from forecaster.quality.season_records import state_limits
+from forecaster.quality.wettest_days import state_limits
 from forecaster.rain.calendar import Dates, calendar_day, month_of, year_of
 from forecaster.rain.days import MONSOON_MONTHS
 from forecaster.rain.sources import Source

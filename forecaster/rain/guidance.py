@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from forecaster.rain.days import DAY, ist_date, window
@@ -10,9 +10,6 @@ from forecaster.rain.days import DAY, ist_date, window
 if TYPE_CHECKING:
     from forecaster.geography.grids import Rain
 
-BETWEEN_RUNS = timedelta(hours=6)
-# A run guides a forecast until it is this much older than the morning's last.
-MAX_RUN_AGE = 2 * DAY
 MODEL_TITLES = {"ifs": "ECMWF IFS", "aifs": "ECMWF AIFS", "gefs": "NOAA GEFS"}
 
 
@@ -58,16 +55,6 @@ def day_bounds(run_at: datetime, days: int) -> list[float]:
     """The hours of a run at which its first whole rain days begin and end."""
     first_hour = (window(first_whole_day(run_at))[0] - run_at) / timedelta(hours=1)
     return [first_hour + 24 * day for day in range(days + 1)]
-
-
-def last_run_start(issue_date: date) -> datetime:
-    """A weather model's run that started after this was not yet published at 09:30 IST."""
-    return datetime.combine(issue_date - DAY, time(18, tzinfo=UTC))
-
-
-def is_fresh(run_at: datetime, issue_date: date) -> bool:
-    """The morning's last run, or the one before it."""
-    return run_at >= last_run_start(issue_date) - BETWEEN_RUNS
 
 
 def model_title(model: str) -> str:

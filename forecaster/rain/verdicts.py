@@ -70,14 +70,3 @@ class Ruling(Reading):
     """The operator's word on a reading."""
 
     is_confirmed: bool
-
-
-@dataclass(frozen=True)
-class QualityNotice:
-    """Something that the operator is asked or told, once."""
-
-    identity: str
-    """The same for as long as the doubt stands, whatever its reason becomes."""
-    rain_date: date
-    is_question: bool
-    text: str

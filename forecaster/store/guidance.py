@@ -12,7 +12,11 @@ from forecaster.rain.guidance import GuidanceRun
 from forecaster.store.batches import LATEST
 from forecaster.store.cells import pack, unpack
 from forecaster.store.connection import Database, insert
-from forecaster.store.guidance_freshness import STANDING_RUNS, run_span, utc_timestamp
+from forecaster.store.guidance_freshness import (
+    STANDING_RUNS,
+    standing_runs_parameters,
+    utc_timestamp,
+)
 
 # Means are worked out for this many runs at a time, which bounds the memory that years take.
 RUNS_AT_A_TIME = 200
@@ -50,7 +54,7 @@ def read_runs(
     """The runs that started in a span, both ends included, as of a batch; oldest first."""
     rows = db.execute(
         f"SELECT model, run_at, first_date, cells, version {STANDING_RUNS} ORDER BY run_at, model",
-        run_span(first_at, last_at, as_of),
+        standing_runs_parameters(first_at, last_at, as_of),
     ).fetchall()
     return [_run(*row) for row in rows]
 

@@ -35,7 +35,7 @@ def held_runs(
     db: Database, first_at: datetime, last_at: datetime, *, as_of: int = LATEST
 ) -> list[HeldRun]:
     """The runs that started in a span, both ends included, oldest first."""
-    return _headers(db, "", run_span(first_at, last_at, as_of))
+    return _headers(db, "", standing_runs_parameters(first_at, last_at, as_of))
 
 
 def newest_runs(
@@ -43,11 +43,15 @@ def newest_runs(
 ) -> dict[str, HeldRun]:
     """By model, the last run that started at or before `until`."""
     newest = "QUALIFY run_at = max(run_at) OVER (PARTITION BY model)"
-    return {run.model: run for run in _headers(db, newest, run_span(EARLIEST, until, as_of))}
+    return {
+        run.model: run
+        for run in _headers(db, newest, standing_runs_parameters(EARLIEST, until, as_of))
+    }
 
 
-def run_span(first_at: datetime, last_at: datetime, as_of: int) -> dict[str, object]:
-    """The parameters of `STANDING_RUNS`."""
+def standing_runs_parameters(
+    first_at: datetime, last_at: datetime, as_of: int
+) -> dict[str, object]:
     return {"first_at": utc_timestamp(first_at), "last_at": utc_timestamp(last_at), "as_of": as_of}
 
 

@@ -9,7 +9,7 @@ from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import COARSE, WINDOW, field_cells
 from forecaster.rain.calendar import dates_between
 from forecaster.rain.normals import daily_normals
-from forecaster.rain.record import grid_bias
+from forecaster.rain.season_totals import grid_bias
 from forecaster.store.connection import Database, insert
 from forecaster.store.figures import long_form
 

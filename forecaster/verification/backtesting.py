@@ -13,7 +13,6 @@ from forecaster.errors import ForecasterError, UsageError
 from forecaster.geography.areas import DISTRICTS_33
 from forecaster.geography.grids import Rain
 from forecaster.home import Home
-from forecaster.model.arrival import run_span
 from forecaster.model.catalogue import (
     BASELINES,
     Model,
@@ -24,6 +23,7 @@ from forecaster.model.catalogue import (
 )
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
 from forecaster.model.versions import GUIDED, REGIONAL, Level, design_of
+from forecaster.rain.arrival import run_span
 from forecaster.rain.classes import EVENT_MM, INTENSITY_BY_LABEL
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date, stretches
 from forecaster.rain.guidance import MODEL_TITLES

@@ -9,12 +9,13 @@ import numpy as np
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.model import catalogue
-from forecaster.model.arrival import Index, run_span
 from forecaster.model.cards import read_guided_card, write_card
 from forecaster.model.catalogue import Model
 from forecaster.model.guided_fitting import AMOUNT_ERROR_MM, Pairs, errors, fit
 from forecaster.model.guided_weights import FittedSpan, GuidedCard, HeldOut
+from forecaster.model.known_readings import Index
 from forecaster.model.versions import GUIDED, REGIONAL, Level, design_of, shipped_version
+from forecaster.rain.arrival import run_span
 from forecaster.rain.classes import RAINY_MM
 from forecaster.rain.days import DAY, MONSOON_MONTHS, date_range
 from forecaster.store.connection import Database

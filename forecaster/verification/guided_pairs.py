@@ -9,10 +9,10 @@ from forecaster.geography.areas import Area
 from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.geography.land import TILES_PER_DEGREE, Land, square_degree_km2
-from forecaster.model.arrival import run_span
 from forecaster.model.catalogue import Model
 from forecaster.model.forecasting import HISTORY_DAYS, cases_of
 from forecaster.model.guided_fitting import Pairs, pairs_of
+from forecaster.rain.arrival import run_span
 from forecaster.rain.days import DAY, LEAD_DAYS, USUAL_DELAY_DAYS
 from forecaster.rain.history import History, places_of
 from forecaster.store.areas import read_atlas

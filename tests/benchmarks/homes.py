@@ -14,8 +14,9 @@ from forecaster.config import sources_off
 from forecaster.geography.grids import COARSE, FINE, window_of
 from forecaster.home import Home
 from forecaster.intake.simulator import simulate
+from forecaster.rain.arrival import last_run_start
 from forecaster.rain.days import DAY, date_range, stretches
-from forecaster.rain.guidance import GuidanceRun, last_run_start
+from forecaster.rain.guidance import GuidanceRun
 from forecaster.report.documents.folders import MANIFEST
 from forecaster.store.warehouse import open_warehouse
 from tests.benchmarks.timing import cost_of

@@ -18,7 +18,7 @@ from tabulate import tabulate
 from forecaster.geography.grids import COARSE, FINE, regional_field
 from forecaster.intake.grids.imd import read_grid_file
 from forecaster.quality.points import Kind, Region
-from forecaster.quality.season_records import compute_records
+from forecaster.quality.wettest_days import compute_records
 from forecaster.quality.year_faults import find_year_faults
 from forecaster.rain.calendar import month_of, year_of
 from forecaster.rain.classes import HEAVY_MM

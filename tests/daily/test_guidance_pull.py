@@ -3,8 +3,8 @@
 import json
 from datetime import UTC, datetime
 
+from forecaster.rain.arrival import last_run_start
 from forecaster.rain.days import DAY
-from forecaster.rain.guidance import last_run_start
 from forecaster.store.warehouse import open_warehouse
 from tests.guidance import even_run, store_runs
 from tests.office import TODAY, Office, at

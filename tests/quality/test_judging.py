@@ -8,7 +8,7 @@ import pytest
 from forecaster.geography.grids import COARSE, FINE
 from forecaster.intake.simulator import simulate
 from forecaster.quality.points import Kind
-from forecaster.quality.season_records import compute_records
+from forecaster.quality.wettest_days import compute_records
 from forecaster.rain.calendar import dates_between
 from forecaster.rain.gauges import Site
 from tests.accounts import REGION, gauge_account, grid_account, judged, table_account

@@ -15,12 +15,13 @@ from forecaster.intake.input_files import find_files
 from forecaster.intake.recording import record_fetched_grid, record_grid
 from forecaster.intake.simulator import simulate
 from forecaster.quality.confirming import Choice, confirm, reject, undo
+from forecaster.quality.notices import quality_notices
 from forecaster.quality.settling import changing_readings
 from forecaster.rain.days import DAY
 from forecaster.rain.readings import RainGrid, kept_readings
 from forecaster.rain.sources import Source
 from forecaster.store.batches import newest_batch
-from forecaster.store.doubts import quality_notices, unconfirmed_readings
+from forecaster.store.doubts import unconfirmed_readings
 from forecaster.store.figures import read_figures
 from forecaster.store.freshness import days_held
 from forecaster.store.history import read_history

@@ -15,8 +15,9 @@ from forecaster.model.distribution import EDGES_MM
 from forecaster.model.guided import branch
 from forecaster.model.guided_fitting import FITTED_EDGES, Pairs, fit
 from forecaster.model.versions import GUIDED, SHIPPED_FOLDER, shipped_version, version_in_use
+from forecaster.rain.arrival import last_run_start
 from forecaster.rain.days import DAY
-from forecaster.rain.guidance import GuidanceRun, last_run_start
+from forecaster.rain.guidance import GuidanceRun
 from forecaster.store.notices import untold_notices
 from forecaster.store.warehouse import open_warehouse
 from forecaster.verification import calibration

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
+from forecaster.rain.arrival import last_run_start
 from forecaster.rain.days import DAY
-from forecaster.rain.guidance import last_run_start
 from forecaster.store.batches import withdraw_batch
 from forecaster.store.warehouse import open_warehouse
 from forecaster.verification.backtesting import Backtest, run_backtest

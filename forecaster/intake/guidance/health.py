@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from forecaster.config import Sources
 from forecaster.intake.guidance.plan import enabled_products
+from forecaster.rain.arrival import first_run_start, is_fresh, last_run_start
 from forecaster.rain.days import DAY
-from forecaster.rain.guidance import MAX_RUN_AGE, is_fresh, last_run_start, model_title
+from forecaster.rain.guidance import model_title
 from forecaster.store.batches import LATEST
 from forecaster.store.connection import Database
 from forecaster.store.guidance_freshness import HeldRun, held_runs, newest_runs
@@ -94,7 +95,7 @@ def has_fresh_guidance(db: Database, *, today: date) -> bool:
 def _health(model: str, run: HeldRun | None, upgrade: Upgrade | None, today: date) -> ModelHealth:
     if run is None:
         return ModelHealth(model, None, is_fresh=False, is_usable=False, upgrade=None)
-    is_usable = run.run_at >= last_run_start(today) - MAX_RUN_AGE and run.last_date > today
+    is_usable = run.run_at >= first_run_start(today) and run.last_date > today
     return ModelHealth(model, run.run_at, is_fresh(run.run_at, today), is_usable, upgrade)
 
 

@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime, time
 
 from forecaster.config import Mirrors, Sources
 from forecaster.intake.guidance.products import PRODUCTS, Product
+from forecaster.rain.arrival import BETWEEN_RUNS, first_run_start, last_run_start
 from forecaster.rain.days import DAY, LEAD_DAYS, date_range, ist_date
-from forecaster.rain.guidance import BETWEEN_RUNS, MAX_RUN_AGE, last_run_start
 from forecaster.store.connection import Database
 from forecaster.store.guidance_freshness import held_runs
 
@@ -28,9 +28,10 @@ def plan_today(db: Database, sources: Sources, *, now: datetime, once_a_day: boo
 
     With `once_a_day`, a model whose morning run is in is left alone until tomorrow.
     """
-    due_at = last_run_start(ist_date(now))
+    today = ist_date(now)
+    due_at = last_run_start(today)
     # The run of 06 UTC starts after tomorrow's rain day has begun.
-    starts = _starts_back(due_at + BETWEEN_RUNS, due_at - MAX_RUN_AGE)
+    starts = _starts_back(due_at + BETWEEN_RUNS, first_run_start(today))
     wanted = _wanted(sources, starts, _held(db, sources, starts[-1], starts[0]), now)
     return [each for each in wanted if not (once_a_day and each.held_at and each.held_at >= due_at)]
 

@@ -8,8 +8,9 @@ import numpy as np
 from forecaster.geography.grids import COARSE, Rain
 from forecaster.intake.grids.imd import SIMULATOR_MARK
 from forecaster.intake.simulator import simulate
+from forecaster.rain.arrival import last_run_start
 from forecaster.rain.days import DAY, LEAD_DAYS, date_range
-from forecaster.rain.guidance import day_bounds, last_run_start
+from forecaster.rain.guidance import day_bounds
 
 # For each model: how far it spreads the rain, in degrees, and how much too wet it is.
 HABITS = {"ifs": (0.7, 1.25), "aifs": (1.0, 1.05), "gefs": (1.4, 0.95)}

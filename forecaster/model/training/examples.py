@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import COARSE, Rain, field_cells
-from forecaster.model.arrival import Index, morning_of
 from forecaster.model.features import (
     FIELD_DAYS,
     HORIZON_DAYS,
@@ -24,6 +23,7 @@ from forecaster.model.features import (
     record_of,
     regional_inputs,
 )
+from forecaster.model.known_readings import Index, morning_of
 from forecaster.model.training.random_areas import random_areas
 from forecaster.rain.calendar import month_of, year_of
 from forecaster.rain.history import History, field_history

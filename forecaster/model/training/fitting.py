@@ -10,8 +10,8 @@ import numpy as np
 import tensorflow as tf
 
 from forecaster.errors import ForecasterError
-from forecaster.model.arrival import morning_of
 from forecaster.model.features import record_of
+from forecaster.model.known_readings import morning_of
 from forecaster.model.training import examples, paper, regional
 from forecaster.model.versions import REGIONAL
 from forecaster.rain.history import History

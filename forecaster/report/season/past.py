@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from forecaster.rain.calendar import dates_between
 from forecaster.rain.classes import departure_percent
-from forecaster.rain.record import Record
+from forecaster.rain.season_totals import SeasonTotals
 from forecaster.rain.spi import spi_of
 from forecaster.report.summaries.observed import Series
 from forecaster.report.summaries.season_so_far import NORMAL_CLASS, Doubt, Season
@@ -104,7 +104,7 @@ class PastSeasons:
         return np.asarray(self.years != self.season.period.first_date.year)
 
 
-def past_seasons(series: Series, season: Season, record: Record) -> PastSeasons | None:
+def past_seasons(series: Series, season: Season, record: SeasonTotals) -> PastSeasons | None:
     """None without a reading, or where the record does not cover the area."""
     period = season.period
     days = series.between(period.first_date, period.last_date)

@@ -13,7 +13,7 @@ from forecaster.geography.land import joined
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS
 from forecaster.rain.figures import NO_SOURCE, Figures
 from forecaster.rain.issues import Kind
-from forecaster.rain.record import Record, records_of
+from forecaster.rain.season_totals import SeasonTotals, season_totals_of
 from forecaster.rain.sources import Source
 from forecaster.report.season import drought
 from forecaster.report.season.past import Standing, past_seasons
@@ -126,7 +126,7 @@ def read_season(
     *areas, state = (
         _area_season(area, km2, days, record, to_date, forecasts.get(area.original, {}))
         for area, km2, days, record in zip(
-            places, places.areas_km2.tolist(), series, records_of(places), strict=True
+            places, places.areas_km2.tolist(), series, season_totals_of(places), strict=True
         )
     )
     in_season = figures.dates >= np.datetime64(period.first_date)
@@ -171,7 +171,7 @@ def _area_season(
     area: Area,
     area_km2: float,
     series: Series,
-    record: Record,
+    record: SeasonTotals,
     to_date: date,
     forecast_mm: Mapping[date, float],
 ) -> AreaSeason:

@@ -14,7 +14,7 @@ from forecaster.rain.classes import HEAVY_MM, RAINY_MM, Intensity, intensity_of
 from forecaster.rain.days import DAY, MAX_DELAY_DAYS
 from forecaster.rain.figures import NO_SOURCE, Figures
 from forecaster.rain.normals import daily_normals
-from forecaster.rain.record import grid_bias
+from forecaster.rain.season_totals import grid_bias
 from forecaster.rain.sources import Source
 from forecaster.verification.measures import reached
 

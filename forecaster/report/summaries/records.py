@@ -11,11 +11,11 @@ from forecaster.config import Sources
 from forecaster.geography.areas import DISTRICTS_33, Area
 from forecaster.geography.atlas import Atlas
 from forecaster.intake.guidance.health import ModelHealth, guidance_health
-from forecaster.model.arrival import morning_of
+from forecaster.model.known_readings import morning_of
+from forecaster.rain.arrival import last_run_start
 from forecaster.rain.classes import MODERATE_MM
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS
 from forecaster.rain.figures import Figures
-from forecaster.rain.guidance import last_run_start
 from forecaster.rain.history import History, places_of
 from forecaster.rain.issues import Issue, Kind
 from forecaster.rain.sources import OFFICE_SOURCES, Source

@@ -10,8 +10,8 @@ from forecaster.daily import feed_health
 from forecaster.geography.grids import FINE
 from forecaster.intake.feeds import fetch_plan, fetching, imd_grid
 from forecaster.intake.withdrawing import withdraw
+from forecaster.quality.notices import quality_notices
 from forecaster.rain.days import DAY, date_range
-from forecaster.store.doubts import quality_notices
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot, open_warehouse
 from forecaster.store.withdrawal import stored_files

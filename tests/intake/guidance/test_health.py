@@ -2,8 +2,9 @@ from datetime import timedelta
 
 from forecaster.config import Sources
 from forecaster.intake.guidance.health import guidance_health, has_fresh_guidance
+from forecaster.rain.arrival import last_run_start
 from forecaster.rain.days import DAY
-from forecaster.rain.guidance import credits_for, last_run_start
+from forecaster.rain.guidance import credits_for
 from forecaster.store.warehouse import open_warehouse
 from tests.guidance import even_run, store_runs
 from tests.office import TODAY

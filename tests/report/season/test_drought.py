@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forecaster.rain.days import DAY
-from forecaster.rain.record import Record, span_edges
+from forecaster.rain.season_totals import SeasonTotals, span_edges
 from forecaster.report.season.drought import Ground, first_trigger, longest_dry_spell, weeks_of
 from forecaster.report.season.past import past_seasons
 from forecaster.report.summaries.observed import Series
@@ -38,7 +38,7 @@ def ground(rain_mm, spi=0, **options):
 
 def past(rain_mm, *, bias=1, **options):
     span_mm = np.outer(DAILY_MM / bias, np.diff(span_edges(2026)).astype(float))
-    return past_seasons(*so_far(rain_mm, **options), Record(YEARS, span_mm, bias))
+    return past_seasons(*so_far(rain_mm, **options), SeasonTotals(YEARS, span_mm, bias))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The seasons of 1951-2017, so that a desk which holds only months can still place its own.
 
 They are shipped as each 1 degree cell's totals over spans of a week or two, which any area's
-follow from. scripts/season_record.py computes them.
+follow from. scripts/season_totals.py computes them.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from forecaster.rain.calendar import Dates, dates_between, month_of, year_of
 from forecaster.rain.days import MONSOON_MONTHS
 from forecaster.rain.normals import daily_normals
 
-RECORD_FILE = "season_record.npz"
+SEASON_TOTALS_FILE = "season_totals.npz"
 RECORD_YEARS = range(1951, 2018)
 # The day of the month on which each span begins.
 MONSOON_SPAN_STARTS = (1, 8, 16, 24)
@@ -25,7 +25,7 @@ OTHER_SPAN_STARTS = (1, 16)
 
 
 @dataclass(frozen=True)
-class Record:
+class SeasonTotals:
     """One area's past, on the scale of the 1 degree grid."""
 
     years: NDArray[np.intp]
@@ -51,9 +51,9 @@ def span_edges(year: int) -> Dates:
     return np.array([*starts, date(year + 1, 1, 1)], "datetime64[D]")
 
 
-def records_of(atlas: Atlas) -> list[Record]:
+def season_totals_of(atlas: Atlas) -> list[SeasonTotals]:
     by_area = zip(np.moveaxis(_span_totals_mm(atlas), 2, 0), grid_bias(atlas), strict=True)
-    return [Record(np.array(RECORD_YEARS), span_mm, bias) for span_mm, bias in by_area]
+    return [SeasonTotals(np.array(RECORD_YEARS), span_mm, bias) for span_mm, bias in by_area]
 
 
 def grid_bias(atlas: Atlas) -> NDArray[np.float64]:
@@ -72,7 +72,7 @@ def grid_bias(atlas: Atlas) -> NDArray[np.float64]:
 
 def _span_totals_mm(atlas: Atlas) -> Rain:
     """(years, spans, areas)."""
-    with np.load(table_path(RECORD_FILE)) as arrays:
+    with np.load(table_path(SEASON_TOTALS_FILE)) as arrays:
         cells, whole_mm = arrays["cells"], arrays["span_mm"]
     cell_mm = np.where(whole_mm < 0, np.float32(np.nan), whole_mm).reshape(-1, len(cells))
     return weighted_means(cell_mm, atlas.field_shares[cells]).reshape(*whole_mm.shape[:2], -1)

@@ -1,4 +1,4 @@
-"""What the season has ever brought to a place, from IMD's 1 degree record."""
+"""Climatological limits: the wettest days of each place and month in IMD's 1 degree record."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from forecaster.geography.grids import COARSE, Rain, field_cells
 from forecaster.geography.tables import open_table
 from forecaster.rain.calendar import Dates, calendar_day, month_of
 
-RECORDS_FILE = "season_records.csv"
+RECORDS_FILE = "wettest_days.csv"
 # A month's record also draws on this many days before and after it.
 SPILL_DAYS = 10
 # A place where it has hardly ever rained in some month can still have a storm.

@@ -1,6 +1,6 @@
-"""Compute warehouse/areas/season_record.npz from a home that holds IMD's 1 degree record.
+"""Compute warehouse/areas/season_totals.npz from a home that holds IMD's 1 degree record.
 
-    python scripts/season_record.py HOME
+    python scripts/season_totals.py HOME
 
 It holds the whole millimetres that fell in each span of each year, for the cells around the state.
 One day that is missing or set aside takes the mean of its span's others; a span with more is -1.
@@ -15,7 +15,7 @@ import numpy as np
 from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
 from forecaster.geography.tables import table_path
 from forecaster.home import Home
-from forecaster.rain.record import RECORD_FILE, RECORD_YEARS, span_edges
+from forecaster.rain.season_totals import RECORD_YEARS, SEASON_TOTALS_FILE, span_edges
 from forecaster.rain.sources import Source
 from forecaster.store.cells import field_table
 from forecaster.store.warehouse import open_snapshot
@@ -38,7 +38,7 @@ if __name__ == "__main__":
     span_mm = np.array([span_total_mm(each) for each in spans])
     whole_mm = np.nan_to_num(np.rint(span_mm), nan=-1).astype(np.int16)
     np.savez_compressed(
-        table_path(RECORD_FILE),
+        table_path(SEASON_TOTALS_FILE),
         cells=cells,
         span_mm=whole_mm.reshape(len(RECORD_YEARS), -1, len(cells)),
     )

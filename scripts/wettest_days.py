@@ -1,6 +1,6 @@
-"""Compute warehouse/areas/season_records.csv from a home that holds IMD's 1 degree record.
+"""Compute warehouse/areas/wettest_days.csv from a home that holds IMD's 1 degree record.
 
-python scripts/season_records.py HOME
+python scripts/wettest_days.py HOME
 """
 
 import sys
@@ -12,7 +12,7 @@ import numpy as np
 from forecaster.geography.grids import COARSE, field_cells
 from forecaster.geography.tables import table_path
 from forecaster.home import Home
-from forecaster.quality.season_records import RECORDS_FILE, compute_records
+from forecaster.quality.wettest_days import RECORDS_FILE, compute_records
 from forecaster.rain.calendar import dates_between
 from forecaster.rain.sources import Source
 from forecaster.store.cells import field_table

@@ -7,12 +7,15 @@ import pytest
 import stamina
 from hypothesis import settings
 
+from forecaster.daily.issuing import issue_forecast
 from forecaster.home import Home
 from forecaster.rain.days import DAY
+from forecaster.store.warehouse import open_warehouse
 from tests.commands import holds_lock, run_here
 from tests.mirrors import Mirror
 from tests.office import TODAY, Office
 from tests.servers import serve_imd, serve_mail, serving
+from tests.weather import NOW
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
@@ -81,9 +84,37 @@ def relay():
         yield server
 
 
-@pytest.fixture
-def desk(home):
-    """A home with three weeks of readings up to yesterday, and no live sources."""
-    office = Office(home)
+@pytest.fixture(scope="session")
+def three_weeks(tmp_path_factory):
+    office = Office(Home(tmp_path_factory.mktemp("three_weeks")))
     office.store_weather(TODAY - 21 * DAY, TODAY - DAY)
+    return office
+
+
+@pytest.fixture
+def desk(three_weeks, home):
+    """A home with three weeks of readings up to yesterday, and no live sources."""
+    return three_weeks.copy_to(home)
+
+
+@pytest.fixture(scope="session")
+def three_weeks_issued(three_weeks, tmp_path_factory):
+    office = three_weeks.copy_to(Home(tmp_path_factory.mktemp("issued")))
+    assert office.run().notices == []
+    return office
+
+
+@pytest.fixture
+def issued_desk(three_weeks_issued, home):
+    """`desk` after today's run, which had nobody to mail."""
+    return three_weeks_issued.copy_to(home)
+
+
+@pytest.fixture(scope="session")
+def backfilled(tmp_path_factory):
+    """A home with no gap to fetch before yesterday, and with the hindcasts of a first run made."""
+    office = Office(Home(tmp_path_factory.mktemp("backfilled")))
+    office.store_weather(TODAY - 300 * DAY, TODAY - 2 * DAY)
+    with open_warehouse(office.home) as db:
+        issue_forecast(db, office.home, office.config, TODAY - DAY, now=NOW, hindcast_delay_days=1)
     return office

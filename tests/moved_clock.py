@@ -31,5 +31,7 @@ if __name__ == "__main__":
     days.ist_now = lambda: datetime.fromisoformat(now)
     if kill_point:
         kill_at(*kill_point.split(":"))
+        # A second worker would only load WeasyPrint and die.
+        importlib.import_module("forecaster.report.documents.pdf")._usable_cores = lambda: 1
     sys.argv = ["forecaster", *arguments]
     importlib.import_module("forecaster.cli").main()

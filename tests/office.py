@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from datetime import datetime, time
@@ -23,14 +24,18 @@ def at(day=TODAY, clock="10:00"):
 
 
 class Office:
-    def __init__(self, home, *, full_reports=False):
+    def __init__(self, home):
         self.home = home
         home.templates.mkdir(parents=True, exist_ok=True)
-        if not full_reports:
-            (home.templates / "state.html").write_text("<p>{{ report.headline }}")
-            for kind in ("district", "division", "catchment", "area"):
-                (home.templates / f"{kind}.html").write_text("<p>{{ place.sentence }}")
+        (home.templates / "state.html").write_text("<p>{{ report.headline }}")
+        for kind in ("district", "division", "catchment"):
+            (home.templates / f"{kind}.html").write_text("<p>{{ place.sentence }}")
         self.configure()
+
+    def copy_to(self, home):
+        """A desk with the same history and reports, and the default settings."""
+        shutil.copytree(self.home.root, home.root, dirs_exist_ok=True)
+        return Office(home)
 
     def configure(self, settings="", *, sources=""):
         """Any source that the text does not name is switched off."""

@@ -1,12 +1,14 @@
-"""Start-up work that a test session does once instead of in every test.
+"""Work that a test session does once, or for a sample, instead of in every test.
 
-The parts stay real. Commands that a test starts as processes take no shortcut but the bytecode.
+Commands that a test starts as processes take no shortcut but the bytecode.
 """
 
 import compileall
 import os
 import sys
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,10 @@ import pytest
 import forecaster
 from forecaster.report.documents import pdf
 from forecaster.store import migrations
+
+# Of a run's 55 pages, these are printed. Tests of the paper itself use the `printer` fixture.
+PRINTED_PAGES = {"rajasthan", "kota", "evaluation"}
+really_submit = pdf.PdfPrinter.submit
 
 
 def pytest_sessionstart():
@@ -35,6 +41,54 @@ def shared_pdf_workers():
 
     with ExitStack() as started, pytest.MonkeyPatch.context() as patch:
         patch.setattr(pdf, "_started_pool", lent_pool)
+        yield
+
+
+@contextmanager
+def printing_only(names):
+    """Any other page's PDF is its text, so it still differs whenever the page does."""
+
+    def submit(printer, page):
+        if page.name in names:
+            return really_submit(printer, page)
+        stand_in = Future()
+        stand_in.set_result((f"%PDF stand-in for {page.name}\n{page.html}".encode(), []))
+        return pdf.PendingPdf(page.name, stand_in)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pdf.PdfPrinter, "submit", submit)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sampled_pdfs():
+    with printing_only(PRINTED_PAGES):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut could tell, and a run syncs some 180 files."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: None)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once():
+    """Jinja checks each entry against the template's source, so overrides still take effect."""
+    import jinja2
+
+    class Cache(jinja2.BytecodeCache):
+        def load_bytecode(self, bucket):
+            bucket.code = compiled.get((bucket.key, bucket.checksum))
+
+        def dump_bytecode(self, bucket):
+            compiled[bucket.key, bucket.checksum] = bucket.code
+
+    compiled = {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2, "Environment", partial(jinja2.Environment, bytecode_cache=Cache()))
         yield
 
 

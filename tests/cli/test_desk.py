@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 from email import message_from_bytes
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from forecaster.geography.grids import FINE
 from forecaster.intake.simulator import simulate
 from forecaster.rain.days import DAY
 from tests.office import TODAY, Office, at
+from tests.report.pdfs import sheets_of
 from tests.servers import status
 from tests.weather import grid_bytes
 
@@ -31,23 +30,23 @@ def test_the_daily_run_needs_no_tensorflow_and_quick_commands_no_heavy_library(d
         assert not imported(desk, *command) & HEAVY_LIBRARIES
 
 
-def test_the_demo_needs_nothing_and_says_simulated_on_every_page(tmp_path):
-    output = subprocess.check_output(
-        [sys.executable, "-m", "forecaster", "demo"], cwd=tmp_path, text=True
-    )
+def test_the_demo_needs_nothing_and_says_simulated_on_every_page(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    output = cli("demo").stdout
     (folder,) = (tmp_path / "demo" / "reports").glob("*-*-*")
     assert str(folder) in output
-    pdfs = list(folder.glob("*.pdf"))
-    assert len(pdfs) == 34
-    for pdf in pdfs:
-        pages = subprocess.check_output(["pdftotext", pdf, "-"], encoding="utf-8").split("\f")[:-1]
-        assert all("SIMULATED" in page for page in pages)
+    pages = list(folder.glob("*.html"))
+    assert len(pages) == len(list(folder.glob("*.pdf"))) == 55
+    assert all('data-stamp="SIMULATED' in page.read_text("utf-8") for page in pages)
+    for name in ("rajasthan", "kota"):
+        assert all("SIMULATED" in each for each in sheets_of((folder / f"{name}.pdf").read_bytes()))
 
 
-def test_the_demo_leaves_someone_elses_folder_alone(tmp_path, cli):
+def test_the_demo_leaves_someone_elses_folder_alone(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "demo").mkdir()
     (tmp_path / "demo" / "notes.txt").write_text("mine")
-    assert "holds other files" in cli("demo", cwd=tmp_path, status=1).stderr
+    assert "holds other files" in cli("demo", status=1).stderr
     assert (tmp_path / "demo" / "notes.txt").read_text() == "mine"
 
 
@@ -111,7 +110,8 @@ def test_fetch_exits_by_how_much_worked(home, imd):
     assert "0 grid day" in office.call(*span)
 
 
-def test_mail_can_be_tested_and_previewed_without_sending_the_forecast(desk, relay):
+def test_mail_can_be_tested_and_previewed_without_sending_the_forecast(issued_desk, relay):
+    desk = issued_desk
     desk.configure(relay.settings())
     desk.call("mail", "test")
     desk.run(mail=False)

@@ -22,9 +22,8 @@ YESTERDAY = TODAY - DAY
 ISSUED = "kind = 'issued'"
 
 
-def test_a_run_stores_every_model_and_writes_every_report(desk):
-    result = desk.run()
-    assert result.notices == []
+def test_a_run_stores_every_model_and_writes_every_report(issued_desk):
+    desk = issued_desk
     assert desk.rows(f"""
         SELECT model, is_official, delay_days, list(DISTINCT lead_days ORDER BY lead_days), count(*)
         FROM forecast_history WHERE {ISSUED} AND issue_date = '{TODAY}' GROUP BY ALL ORDER BY ALL
@@ -40,11 +39,11 @@ def test_a_run_stores_every_model_and_writes_every_report(desk):
         )
     ]
     folder = desk.home.reports / str(TODAY)
-    assert [len(list(folder.glob(f"*.{kind}"))) for kind in ("pdf", "html", "csv")] == [34, 34, 1]
+    assert [len(list(folder.glob(f"*.{kind}"))) for kind in ("pdf", "html", "csv")] == [55, 55, 56]
 
 
-def test_a_first_run_fills_its_accuracy_from_hindcasts_at_the_desks_delay(desk):
-    desk.run()
+def test_a_first_run_fills_its_accuracy_from_hindcasts_at_the_desks_delay(issued_desk):
+    desk = issued_desk
     assert desk.rows("""
         SELECT delay_days, min(issue_date), max(issue_date) FROM forecast_history
         WHERE kind = 'hindcast' GROUP BY ALL
@@ -87,7 +86,8 @@ def test_a_hindcast_is_not_mailed_and_follows_corrections(desk, relay):
     assert relay.received == []
 
 
-def test_a_reissue_adds_a_revision_and_keeps_the_first(desk, relay):
+def test_a_reissue_adds_a_revision_and_keeps_the_first(issued_desk, relay):
+    desk = issued_desk
     desk.configure(relay.settings())
     desk.run()
     first, page = desk.forecasts(ISSUED), (desk.home.reports / f"{TODAY}/kota.html").read_text()
@@ -137,8 +137,8 @@ def test_one_early_gauge_neither_hides_late_readings_nor_flatters_the_accuracy(d
     assert desk.rows(f"{delays} GROUP BY 1 ORDER BY 1") == [(False, [3]), (True, [0])]
 
 
-def test_the_accuracy_hindcasts_follow_corrected_readings(desk):
-    desk.run()
+def test_the_accuracy_hindcasts_follow_corrected_readings(issued_desk):
+    desk = issued_desk
     desk.store_weather(TODAY - 5 * DAY, TODAY - 5 * DAY, seed=1)
     desk.run(reissue=True)
     assert desk.rows("""
@@ -160,7 +160,8 @@ def test_a_file_with_an_odd_name_or_size_does_not_stop_the_forecast(desk, monkey
     assert desk.rows("SELECT rain_mm FROM gauge_rain") == [(4,)]
 
 
-def test_the_operator_hears_once_of_each_refused_file(desk, relay):
+def test_the_operator_hears_once_of_each_refused_file(issued_desk, relay):
+    desk = issued_desk
     desk.configure(relay.settings())
     for name in ("first.csv", "second.csv"):
         desk.drop(name, "Item,Price\n")
@@ -234,7 +235,8 @@ def test_each_recipient_gets_the_news_and_their_own_pdfs(desk, relay):
     assert "state@example.org" not in kota.as_string()
 
 
-def test_addresses_stay_out_of_the_snapshot(desk, relay):
+def test_addresses_stay_out_of_the_snapshot(issued_desk, relay):
+    desk = issued_desk
     desk.configure(relay.settings())
     relay.refusals = {"kota@example.org": "550 kota@example.org is unknown"}
     desk.run()
@@ -243,7 +245,8 @@ def test_addresses_stay_out_of_the_snapshot(desk, relay):
     assert not any("example.org" in str(desk.rows(f"FROM internal.{name}")) for (name,) in tables)
 
 
-def test_mail_still_owed_at_midnight_is_not_sent_the_next_day(desk, relay):
+def test_mail_still_owed_at_midnight_is_not_sent_the_next_day(issued_desk, relay):
+    desk = issued_desk
     desk.configure(relay.settings())
     desk.run(mail=False)
     assert desk.run(at(TODAY + DAY), issue_date=TODAY).issue.kind == "issued"
@@ -252,10 +255,9 @@ def test_mail_still_owed_at_midnight_is_not_sent_the_next_day(desk, relay):
 
 class TestWhenDue:
     @pytest.fixture
-    def office(self, home, imd, relay):
-        office = Office(home)
+    def office(self, backfilled, home, imd, relay):
+        office = backfilled.copy_to(home)
         office.configure(relay.settings(), sources=imd.settings(table=False))
-        office.store_weather(TODAY - 300 * DAY, TODAY - 2 * DAY)
         return office
 
     def test_it_does_nothing_early_then_waits_then_issues_then_rests(self, office, imd, relay):

@@ -15,7 +15,7 @@ from forecaster.geography.grids import FINE
 from forecaster.home import Home
 from forecaster.intake.simulator import simulate
 from forecaster.rain.days import DAY, date_range
-from tests.office import TODAY, Office, at
+from tests.office import TODAY, at
 from tests.servers import serve_imd, serve_mail
 from tests.weather import grid_bytes
 
@@ -47,11 +47,10 @@ def grid_of(day):
     return grid_bytes(simulate(day, day, grid=FINE))
 
 
-def live_desk(home, imd, relay):
+def live_desk(backfilled, home, imd, relay):
     """A desk with a download, an inbox file and mail ahead of it."""
-    office = Office(home)
+    office = backfilled.copy_to(home)
     office.configure(relay.settings(), sources=imd.settings(table=False))
-    office.store_weather(TODAY - 300 * DAY, TODAY - 2 * DAY)
     imd.replies[YESTERDAY] = grid_of(YESTERDAY)
     office.drop("gauges.csv", GAUGE_FILE)
     return office
@@ -70,16 +69,28 @@ def outcome(office):
 
 
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
+def finished(backfilled, tmp_path_factory):
     with serve_imd() as imd, serve_mail() as relay:
-        office = live_desk(Home(tmp_path_factory.mktemp("home")), imd, relay)
+        office = live_desk(backfilled, Home(tmp_path_factory.mktemp("home")), imd, relay)
         office.run()
-    return outcome(office)
+    return office
+
+
+@pytest.fixture(scope="module")
+def undisturbed(finished):
+    return outcome(finished)
 
 
 @pytest.fixture
-def office(home, imd, relay):
-    return live_desk(home, imd, relay)
+def office_after_run(finished, home, imd, relay):
+    office = finished.copy_to(home)
+    office.configure(relay.settings(), sources=imd.settings(table=False))
+    return office
+
+
+@pytest.fixture
+def office(backfilled, home, imd, relay):
+    return live_desk(backfilled, home, imd, relay)
 
 
 def test_a_second_run_changes_nothing_and_sends_nothing(office, relay, undisturbed):
@@ -140,8 +151,8 @@ for _ in sys.stdin:
     assert len(desk.forecasts("kind = 'issued' AND is_official")) == 33 * 5
 
 
-def test_after_an_outage_readings_are_filled_in_and_forecasts_are_not(office, imd):
-    office.run()
+def test_after_an_outage_readings_are_filled_in_and_forecasts_are_not(office_after_run, imd):
+    office = office_after_run
     later = TODAY + 12 * DAY
     imd.replies |= {day: grid_of(day) for day in date_range(TODAY, later - DAY)}
     office.run(at(later))
@@ -152,8 +163,8 @@ def test_after_an_outage_readings_are_filled_in_and_forecasts_are_not(office, im
     assert office.rows(issued) == [(TODAY,), (later,)]
 
 
-def test_later_readings_cannot_alter_an_issued_forecast_or_its_report(desk):
-    desk.run()
+def test_later_readings_cannot_alter_an_issued_forecast_or_its_report(issued_desk):
+    desk = issued_desk
     before = outcome(desk)
     desk.store_weather(TODAY - 5 * DAY, TODAY, seed=1)
     shutil.rmtree(desk.home.reports)
@@ -214,9 +225,9 @@ def test_an_unwritable_reports_folder_keeps_the_forecast_and_mails_only_the_oper
     assert len(relay.to("kota@example.org")) == 1
 
 
-def test_a_home_is_restored_from_a_copy_of_the_snapshot(office, undisturbed):
-    """The steps under 'Restoring by hand' in docs/recovery.md."""
-    office.run()
+def test_a_home_is_restored_from_a_copy_of_the_snapshot(office_after_run, undisturbed):
+    """The steps that docs/recovery.md gives the operator."""
+    office = office_after_run
     backup = shutil.copy(office.home.snapshot, office.home.root.parent / "backup.duckdb")
     for folder in (
         office.home.state,

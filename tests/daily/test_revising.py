@@ -1,6 +1,5 @@
 """The desk revises its forecast by itself, and tells those whom that concerns."""
 
-import shutil
 import threading
 from datetime import UTC, datetime
 
@@ -42,20 +41,19 @@ def mail_settings(relay):
 
 
 @pytest.fixture(scope="module")
-def dry_home(tmp_path_factory):
+def dry_desk(tmp_path_factory):
     """After three dry weeks, with the day's forecast made and not yet mailed."""
     office = Office(Home(tmp_path_factory.mktemp("home")))
     with open_warehouse(office.home) as db:
         store_rain(db, TODAY - 21 * DAY, dry_days(21))
     (office.home.root / "list.csv").write_text(RECIPIENTS)
     office.run(at(clock="09:30"))
-    return office.home
+    return office
 
 
 @pytest.fixture
-def office(dry_home, home, relay):
-    shutil.copytree(dry_home.root, home.root)
-    office = Office(home)
+def office(dry_desk, home, relay):
+    office = dry_desk.copy_to(home)
     office.configure(mail_settings(relay))
     return office
 

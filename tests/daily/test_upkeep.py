@@ -56,8 +56,8 @@ def test_a_backup_that_does_not_read_back_displaces_none(desk):
     assert ages(desk.home) == [0, 1, 2]
 
 
-def test_reports_are_deleted_only_if_asked_and_only_our_own_files(desk):
-    desk.run()
+def test_reports_are_deleted_only_if_asked_and_only_our_own_files(issued_desk):
+    desk = issued_desk
     reports, days = desk.home.reports, [TODAY - age * DAY for age in (1, 2, 3)]
     kept, old, older = (reports / str(day) for day in days)
     for folder in (kept, old, older):

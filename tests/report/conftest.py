@@ -1,5 +1,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +18,7 @@ from forecaster.report.summaries.observed import Reading
 from forecaster.store.warehouse import open_warehouse
 from tests.guidance import even_run, store_runs
 from tests.report.desk import EVERY_AREA, ISSUE_DATE, RIVAL_MM, store_issue
+from tests.shortcuts import really_submit
 from tests.weather import store_weather
 
 LONG_NAME = "Chauth Ka Barwara Irrigation Colony"
@@ -29,8 +32,9 @@ def db(home):
 
 @pytest.fixture(scope="module")
 def printer():
+    """It prints every page that it is given."""
     with open_pdf_printer(max_workers=1) as printer:
-        yield printer
+        yield SimpleNamespace(submit=partial(really_submit, printer))
 
 
 @pytest.fixture(scope="session")

@@ -16,10 +16,14 @@ from forecaster.report.documents.index import write_index
 from forecaster.store.warehouse import open_warehouse
 from tests.report.desk import EVERY_AREA, ISSUE_DATE, store_districts, store_issue
 from tests.report.pdfs import sheets_of, text_of
+from tests.shortcuts import printing_only
 from tests.weather import ATLAS
 
 ONE_LINE = """{% extends "daily.html" %}{% block links %}<!--days--><!--/days-->{% endblock %}
 {% block sections %}{{ place.sentence }}{% endblock %}"""
+
+# One of each kind of area, with a long name or many districts.
+PRINTED = {"sawai-madhopur", "didwana-kuchaman", "jodhpur-division", "mahi-bajaj-sagar-catchment"}
 
 
 def fill(db, **options):
@@ -34,7 +38,7 @@ def is_published(home, issue, district_map="districts-33"):
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
     home = Home(tmp_path_factory.mktemp("published"))
-    with open_warehouse(home) as db:
+    with open_warehouse(home) as db, printing_only(PRINTED):
         issue = fill(db, areas=EVERY_AREA)
         publish_reports(db, home, Config(), issue)
     return home, issue
@@ -45,8 +49,9 @@ def test_every_area_has_a_page_a_pdf_of_two_sheets_and_its_numbers(published):
     assert [len(list(folder.glob(f"*.{each}"))) for each in ("pdf", "html", "csv")] == [55, 55, 56]
     state = (folder / "rajasthan.html").read_text("utf-8")
     for area in ATLAS.on_map("districts-33"):
-        first, _ = sheets_of((folder / f"{area.slug}.pdf").read_bytes())
-        assert area.title in first
+        if area.slug in PRINTED:
+            first, _ = sheets_of((folder / f"{area.slug}.pdf").read_bytes())
+            assert area.title in first
         assert f'href="{area.slug}.html"' in state
         html = (folder / f"{area.slug}.html").read_text("utf-8")
         assert ("OpenStreetMap" in html) == (area.area_set != "districts-33")
@@ -55,7 +60,7 @@ def test_every_area_has_a_page_a_pdf_of_two_sheets_and_its_numbers(published):
 def test_a_revision_prints_again_only_the_pdfs_whose_contents_have_changed(published, tmp_path):
     home = Home(shutil.copytree(published[0].root, tmp_path / "copy"))
     folder = home.reports / "2026-07-23"
-    with open_warehouse(home) as db:
+    with open_warehouse(home) as db, printing_only({"baran"}):
         says = {"says": lambda name, _: 60.0 if name == "Baran" else 20.0, "areas": EVERY_AREA}
         issue = store_issue(db, revision=2, **says)
         publish_reports(db, home, Config(), issue)

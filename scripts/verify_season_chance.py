@@ -17,10 +17,10 @@ from forecaster.geography.atlas import Atlas, shipped_atlas
 from forecaster.home import Home
 from forecaster.rain.days import DAY
 from forecaster.rain.season_totals import RECORD_YEARS, season_totals_of
-from forecaster.report.season.past import past_seasons
+from forecaster.report.season.past_seasons import past_seasons
 from forecaster.report.season.summary import newest_forecasts
+from forecaster.report.summaries.departures import period_of, season_of
 from forecaster.report.summaries.observed import arrange_readings
-from forecaster.report.summaries.season_so_far import period_of, season_of
 from forecaster.store.connection import Database
 from forecaster.store.figures import read_figures
 from forecaster.store.warehouse import open_snapshot

@@ -75,6 +75,6 @@ def _lines(found: "Status") -> Iterator[tuple[str, str]]:
 
 
 def _mail_summary(found: "Status") -> str:
-    states = Counter(delivery.standing for delivery in found.deliveries)
+    states = Counter(delivery.state_label for delivery in found.deliveries)
     today = ", ".join(f"{count} {state}" for state, count in states.items()) or "nothing"
     return f"{today} today; {counted(found.recipients, 'recipient')} on the list"

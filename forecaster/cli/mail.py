@@ -34,7 +34,7 @@ def test(
 ) -> None:
     """Send one short message, to try the settings."""
     from forecaster.config import plain_address
-    from forecaster.mail.mailing import send_test
+    from forecaster.mail.forecast import send_test
 
     _, mailer = _settings(home_of(context))
     settings = mailer.settings
@@ -73,7 +73,7 @@ def preview(
     ] = None,
 ) -> None:
     """Write a day's messages as .eml files instead of sending them."""
-    from forecaster.mail.mailing import write_messages
+    from forecaster.mail.forecast import write_messages
     from forecaster.mail.recipients_file import read_mailing_list
 
     home = home_of(context)
@@ -129,7 +129,7 @@ def _print_delivery(delivery: "Delivery") -> None:
     when = f"{delivery.tried_at:%Y-%m-%d %H:%M}" if delivery.tried_at else delivery.issue_date
     to = f"{delivery.name} <{delivery.address}>" if delivery.name else delivery.address
     areas = f" ({delivery.areas})" if delivery.areas else ""
-    print(f"{when}  {delivery.standing.upper()}  {to}{areas}, {delivery.topic}")
+    print(f"{when}  {delivery.state_label.upper()}  {to}{areas}, {delivery.topic}")
     receipt = delivery.receipt and f"the server answered {delivery.receipt}"
     for line in filter(None, [delivery.subject, delivery.detail or receipt]):
         print(f"    {line}")

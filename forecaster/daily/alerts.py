@@ -24,13 +24,13 @@ from forecaster.store.notices import (
 QUALITY_SPAN = 14 * DAY
 
 
-class Trouble(Enum):
+class AlertKind(Enum):
     FAILED = "the run failed"
     ATTENTION = "the desk needs attention"
 
 
 def alert_operator(
-    desk: Desk, trouble: Trouble, faults: Sequence[str], *, now: datetime, mail: bool = True
+    desk: Desk, kind: AlertKind, faults: Sequence[str], *, now: datetime, mail: bool = True
 ) -> list[str]:
     """Mail whichever of the run's faults and the posted notices are new, in one message.
 
@@ -46,9 +46,9 @@ def alert_operator(
     if desk.mailer and (operator := desk.mailer.settings.operator):
         if not mail:
             return lines
-        subject = f"forecaster {ist_date(now)}: {trouble.value}"
+        subject = f"forecaster {ist_date(now)}: {kind.value}"
         identity = " ".join(notice.digest for notice in news)
-        text = _text(desk, trouble, news, now)
+        text = _text(desk, kind, news, now)
         try:
             desk.mailer.send(desk.mailer.new_message(operator, subject, text, identity=identity))
         except ForecasterError as error:
@@ -74,10 +74,10 @@ def _todays_notice(fault: str, today: date) -> Notice:
     return notice_of(fault, key=f"{today} {wording}")
 
 
-def _text(desk: Desk, trouble: Trouble, news: Sequence[Notice], now: datetime) -> str:
+def _text(desk: Desk, kind: AlertKind, news: Sequence[Notice], now: datetime) -> str:
     return "\n".join(
         [
-            f"In {desk.home.root} at {now.astimezone(IST):%H:%M} IST, {trouble.value}:",
+            f"In {desk.home.root} at {now.astimezone(IST):%H:%M} IST, {kind.value}:",
             "",
             *dict.fromkeys(f"- {notice.text}" for notice in news),
             "",

@@ -7,21 +7,21 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from forecaster.daily import upkeep, weekly
-from forecaster.daily.alerts import Trouble, alert_operator, post_quality_notices
+from forecaster.daily.alerts import AlertKind, alert_operator, post_quality_notices
 from forecaster.daily.calibrating import calibrate_when_due
 from forecaster.daily.desk import Desk
 from forecaster.daily.feed_health import awaits_readings, feed_notices, is_guided
 from forecaster.daily.guidance_pull import pulling_guidance
+from forecaster.daily.locks import BRIEF_WAIT_SECONDS, awaited_job_lock, daily_run_lock
 from forecaster.daily.past_days import past_issue
 from forecaster.daily.revising import is_early, revise_if_graver
-from forecaster.daily.turns import BRIEF_WAIT_SECONDS, in_turn, only_run
 from forecaster.daily.upgrading import make_ready
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.intake.feeds import fetch_plan
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.inbox import pull_inbox
 from forecaster.mail.delivery import undelivered
-from forecaster.mail.mailing import mail_forecast
+from forecaster.mail.forecast import mail_forecast
 from forecaster.mail.recipients_file import read_mailing_list
 from forecaster.rain.days import IST, ist_date
 from forecaster.rain.issues import Cause, Issue
@@ -85,9 +85,9 @@ def run(desk: Desk, options: RunOptions) -> RunResult:
     if options.when_due and now.astimezone(IST).time() < desk.config.schedule.at:
         return RunResult(is_due=False)
     result = RunResult()
-    with only_run(desk.home), ExitStack() as turn:
+    with daily_run_lock(desk.home), ExitStack() as locks:
         try:
-            turn.enter_context(in_turn(desk.home))
+            locks.enter_context(awaited_job_lock(desk.home))
             now = desk.clock()
             make_ready(desk.home, now=now)
             with open_warehouse(desk.home) as db:
@@ -109,7 +109,7 @@ def report_failure(
     desk: Desk, reasons: Sequence[str], *, started_at: datetime, mail: bool = True
 ) -> None:
     """Tell the operator, and the ledger if the disk allows."""
-    told = alert_operator(desk, Trouble.FAILED, reasons, now=started_at, mail=mail)
+    told = alert_operator(desk, AlertKind.FAILED, reasons, now=started_at, mail=mail)
     with suppress(ForecasterError, OSError):
         record_run(desk.home, Run(ist_date(started_at), desk.clock(), Outcome.FAILED, tuple(told)))
 
@@ -258,7 +258,7 @@ def _conclude(desk: Desk, options: RunOptions, started_at: datetime, result: Run
     """The operator is told before the side jobs as well as after, in case one of them dies."""
 
     def alert(faults: Sequence[str]) -> list[str]:
-        return alert_operator(desk, Trouble.ATTENTION, faults, now=started_at, mail=options.mail)
+        return alert_operator(desk, AlertKind.ATTENTION, faults, now=started_at, mail=options.mail)
 
     result.notices = alert(result.notices)
     outcome = Outcome.WAITING

@@ -7,7 +7,7 @@ from enum import StrEnum
 from forecaster.config import Config
 from forecaster.home import Home
 from forecaster.intake.guidance.health import ModelHealth, guidance_health
-from forecaster.mail.audience import todays_letters
+from forecaster.mail.audience import plan_messages
 from forecaster.mail.delivery import undelivered
 from forecaster.mail.recipients import MailingList
 from forecaster.mail.recipients_file import read_mailing_list
@@ -113,8 +113,8 @@ def _read_snapshot(home: Home, config: Config, readers: MailingList, today: date
         held = _Snapshot(find_issue(db, today), newest_by_source(db))
         held.guidance = guidance_health(db, config.sources, today=today)
         if held.issue and held.issue.kind == Kind.ISSUED and config.mail:
-            letters = todays_letters(db, home, config, readers, held.issue)
-            held.deliveries = [letter.delivery for letter in letters]
+            messages = plan_messages(db, home, config, readers, held.issue)
+            held.deliveries = [planned.delivery for planned in messages]
         if held.issue:
             usual = districts_read_since(db, today - USUAL_SPAN)
             if 2 * districts_read_since(db, oldest_fresh) <= usual:

@@ -22,7 +22,7 @@ FORECAST_TIMES = (When.DAILY, When.AT_RISK)
 
 
 @dataclass(frozen=True)
-class Letter:
+class PlannedMessage:
     """One reader's message of the day: the one that is owed, or else the last that was tried."""
 
     delivery: Delivery
@@ -32,10 +32,10 @@ class Letter:
     changes: Sequence[Change] = ()
 
 
-def todays_letters(
+def plan_messages(
     db: Database, home: Home, config: Config, mailing_list: MailingList, issue: Issue
-) -> list[Letter]:
-    day = _Day(
+) -> list[PlannedMessage]:
+    planner = _MessagePlanner(
         db,
         read_revisions(db, issue.issue_date),
         mailing_list.gazetteer,
@@ -49,15 +49,15 @@ def todays_letters(
     readers = {each.address.lower(): each for each in mailing_list.recipients}
     if operator:
         readers.setdefault(operator.lower(), Recipient(operator, "Operator", ()))
-    letters = (
-        day.letter(reader, is_operator=key == (operator or "").lower())
+    messages = (
+        planner.plan(reader, is_operator=key == (operator or "").lower())
         for key, reader in readers.items()
     )
-    return list(filter(None, letters))
+    return list(filter(None, messages))
 
 
 @dataclass(frozen=True)
-class _Day:
+class _MessagePlanner:
     db: Database
     revisions: Sequence[Issue]
     gazetteer: Gazetteer
@@ -66,11 +66,11 @@ class _Day:
     """By topic and address in lower case."""
     _outlooks: dict[int, Outlooks] = field(default_factory=dict)
 
-    def letter(self, reader: Recipient, *, is_operator: bool) -> Letter | None:
+    def plan(self, reader: Recipient, *, is_operator: bool) -> PlannedMessage | None:
         latest = self.revisions[-1]
         had = next((each for each in self.revisions[::-1] if self._is_done(reader, each)), None)
         areas = reader.areas(*FORECAST_TIMES)
-        last = Letter(self._delivery(reader, had), areas) if had else None
+        last = PlannedMessage(self._delivery(reader, had), areas) if had else None
         if had == latest:
             return last
         # The operator hears of every revision, without being sent the routine forecast.
@@ -83,7 +83,7 @@ class _Day:
         delivery = replace(
             self._delivery(reader, latest), name=reader.name, areas=reader.titles(*FORECAST_TIMES)
         )
-        return Letter(delivery, areas, known if had or changes else None, changes)
+        return PlannedMessage(delivery, areas, known if had or changes else None, changes)
 
     def _wants(self, reader: Recipient) -> bool:
         if reader.places(When.DAILY):

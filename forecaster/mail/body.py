@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from forecaster.geography.areas import STATE, AreaKind
-from forecaster.mail.audience import Letter
+from forecaster.mail.audience import PlannedMessage
 from forecaster.rain.classes import HEAVY_MM, intensity_of
 from forecaster.rain.days import DAY, IST
 from forecaster.rain.issues import Issue
 from forecaster.rain.risk import WET_THREE_DAYS_MM
 from forecaster.report import formats
 from forecaster.report.figures.shades import headline_shade
-from forecaster.report.summaries import fallen, wording
+from forecaster.report.summaries import observed_wording, wording
 from forecaster.report.summaries.day import AreaReport, DayReport
 from forecaster.report.summaries.forecasts import Forecast
 from forecaster.report.summaries.gauges import WETTEST_OF_STATE, GaugeReading
@@ -54,14 +54,14 @@ class Paragraph:
 
 
 def forecast_body(
-    report: DayReport, places: Sequence[AreaReport], letter: Letter
+    report: DayReport, places: Sequence[AreaReport], planned: PlannedMessage
 ) -> list[Paragraph]:
     """`places` are the reader's, the gravest first; with none, the message is about the state."""
     districts = [place for place in places if place.area.kind == AreaKind.DISTRICT]
     summed_up = districts if len(districts) > MAX_DISTRICT_SECTIONS else []
     body = [Paragraph("masthead", _masthead(report))]
-    if letter.replaces:
-        body.append(_what_changed(letter, letter.replaces))
+    if planned.replaces:
+        body.append(_what_changed(planned, planned.replaces))
     for place in places:
         if place not in summed_up:
             body += _area(report, place)
@@ -93,9 +93,9 @@ def _masthead(report: DayReport) -> str:
     return f"{prefix}Rain guidance of {formats.full_date(issue.issue_date)}{office}{revision}"
 
 
-def _what_changed(letter: Letter, earlier: Issue) -> Paragraph:
-    items = [str(change) for change in letter.changes[:MAX_CHANGES]]
-    if more := letter.changes[MAX_CHANGES:]:
+def _what_changed(planned: PlannedMessage, earlier: Issue) -> Paragraph:
+    items = [str(change) for change in planned.changes[:MAX_CHANGES]]
+    if more := planned.changes[MAX_CHANGES:]:
         items.append(f"And {counted(len(more), 'other change')}.")
     if not items:
         return Paragraph("plain", f"This replaces the message of {_time(earlier)}.")
@@ -109,8 +109,8 @@ def _area(report: DayReport, place: AreaReport) -> Iterator[Paragraph]:
     yield Paragraph("lead", lead)
     yield Paragraph("plain", " ".join(rest))
     yield Paragraph("notice", f"{place.already_fallen} {place.context}".strip())
-    yield Paragraph("plain", fallen.wettest_gauges(_wettest_gauges(report, [place])))
-    yield Paragraph("plain", fallen.unconfirmed(place.unconfirmed))
+    yield Paragraph("plain", observed_wording.wettest_gauges(_wettest_gauges(report, [place])))
+    yield Paragraph("plain", observed_wording.unconfirmed(place.unconfirmed))
     if place.area.kind == AreaKind.CATCHMENT:
         yield Paragraph("plain", _water(place))
     yield _by_district(place.districts)
@@ -124,9 +124,11 @@ def _area(report: DayReport, place: AreaReport) -> Iterator[Paragraph]:
 
 def _districts(report: DayReport, places: Sequence[AreaReport]) -> Iterator[Paragraph]:
     yield Paragraph("lead", f"{wording.subject(places, is_state=False)}.")
-    yield Paragraph("notice", fallen.fallen_in(places))
-    yield Paragraph("plain", fallen.wettest_gauges(_wettest_gauges(report, places)))
-    yield Paragraph("plain", fallen.unconfirmed([r for each in places for r in each.unconfirmed]))
+    yield Paragraph("notice", observed_wording.fallen_in(places))
+    yield Paragraph("plain", observed_wording.wettest_gauges(_wettest_gauges(report, places)))
+    yield Paragraph(
+        "plain", observed_wording.unconfirmed([r for each in places for r in each.unconfirmed])
+    )
     yield _by_district(places)
     in_the_news = [place for place in places if place.is_at_risk or place.downpour]
     for place in in_the_news[:MAX_HINDI_TEXTS] or places[:1]:
@@ -145,7 +147,7 @@ def _state(report: DayReport, *, is_main: bool) -> Iterator[Paragraph]:
     yield Paragraph("plain", " ".join(rest))
     yield Paragraph("notice", f"{report.already_fallen} {report.context}".strip())
     yield Paragraph("plain", report.wettest_gauges_sentence)
-    yield Paragraph("plain", fallen.unconfirmed(report.unconfirmed))
+    yield Paragraph("plain", observed_wording.unconfirmed(report.unconfirmed))
     yield Paragraph("notice", report.drought)
     yield Paragraph("hindi", report.hindi_line)
     yield _by_district(report.at_risk, title="Districts at risk")

@@ -23,7 +23,7 @@ class Login:
     secret: str = field(repr=False)
     is_token: bool
 
-    def present(self, smtp: smtplib.SMTP) -> None:
+    def authenticate(self, smtp: smtplib.SMTP) -> None:
         smtp.ehlo_or_helo_if_needed()
         try:
             if self.is_token:

@@ -16,7 +16,7 @@ from forecaster.config import Mail
 from forecaster.files import replacing
 from forecaster.home import Home
 from forecaster.mail import transport
-from forecaster.mail.failures import LinkError, ServerError
+from forecaster.mail.failures import ServerError, SmtpError
 from forecaster.mail.login import Login, prepare_login
 from forecaster.rain.days import Clock
 
@@ -59,7 +59,7 @@ class Mailer:
             return transport.send(
                 self.settings, message, login=self._login, before_data=before_data
             )
-        except LinkError as error:
+        except SmtpError as error:
             self._has_timed_out = error.is_timeout
             raise
 

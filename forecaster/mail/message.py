@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from email.message import EmailMessage
 
-from forecaster.mail.audience import Letter
+from forecaster.mail.audience import PlannedMessage
 from forecaster.mail.body import forecast_body, heaviest_gauge
 from forecaster.mail.mailer import Mailer
 from forecaster.report import formats
 from forecaster.report.documents.folders import STATE_PAGE, day_folder
 from forecaster.report.documents.pages import Templates
-from forecaster.report.summaries import fallen, wording
+from forecaster.report.summaries import observed_wording, wording
 from forecaster.report.summaries.day import AreaReport, DayReport
 from forecaster.report.summaries.news import AreaNews, with_districts
 
 
 def forecast_message(
-    mailer: Mailer, templates: Templates, report: DayReport, letter: Letter
+    mailer: Mailer, templates: Templates, report: DayReport, planned: PlannedMessage
 ) -> EmailMessage:
     # An area that the office added after the forecast was made has none until tomorrow.
-    places = [report.area(area) for area in letter.areas if area in report]
+    places = [report.area(area) for area in planned.areas if area in report]
     places.sort(key=lambda place: (place.downpour_mm or 0, place.risk), reverse=True)
-    values = {"report": report, "places": places, "body": forecast_body(report, places, letter)}
+    values = {"report": report, "places": places, "body": forecast_body(report, places, planned)}
     issue = report.issue
     message = mailer.new_message(
-        letter.delivery.address,
-        _subject(report, places, is_revised=letter.replaces is not None),
+        planned.delivery.address,
+        _subject(report, places, is_revised=planned.replaces is not None),
         templates.text("mail/forecast.txt", **values),
         identity=f"{issue.issue_date} {issue.mail_topic}",
     )
@@ -47,7 +47,7 @@ def _subject(report: DayReport, places: Sequence[AreaReport], *, is_revised: boo
     prefix = "".join(f"{label}: " for label, applies in labels.items() if applies)
     covered = places or report.districts
     gauge = heaviest_gauge(report, covered)
-    if gauge and not fallen.wettest_in_brief(with_districts(covered)):
+    if gauge and not observed_wording.wettest_in_brief(with_districts(covered)):
         prefix += (
             f"{formats.rough_mm(gauge.rain_mm)} mm fell at {gauge.gauge} ({gauge.district}) "
             f"to 08:30 on {formats.short_date(gauge.rain_date)}. "

@@ -51,14 +51,14 @@ def read_mailing_list(home: Home, config: Config) -> MailingList:
     entries = list(entries_of_settings(config.mail.recipients, home.config_file.name))
     problems: list[str] = []
     if path := config.mail.recipients_file:
-        sheets, problems = _read_or_recall(home, path)
+        sheets, problems = _read_or_use_last_copy(home, path)
         for sheet, rows in sheets.items():
             entries += _entries(rows, f"{path.name}{f', sheet {sheet}' * (len(sheets) > 1)}", names)
     found = mailing_list(entries, names)
     return replace(found, problems=[*problems, *found.problems])
 
 
-def _read_or_recall(home: Home, path: Path) -> tuple[Sheets, list[str]]:
+def _read_or_use_last_copy(home: Home, path: Path) -> tuple[Sheets, list[str]]:
     """A copy of the cells spares most runs the reading, and stands in while the file is broken."""
     copy = home.state / "recipients.json"
     kept: dict[str, Any] = {"path": "", "digest": "", "sheets": {}}
@@ -204,17 +204,17 @@ def _is_tick(cell: str) -> bool:
 
 
 def _has_address(cell: str) -> bool:
-    return "@" in _spelt_in(cell)
+    return "@" in _with_at_and_dot(cell)
 
 
-def _spelt_in(cell: str) -> str:
+def _with_at_and_dot(cell: str) -> str:
     return _SPELT_OUT.sub(lambda word: "@" if word[1].lower() == "at" else ".", cell)
 
 
 def _addresses(cell: str) -> list[str]:
     """A cell may hold several, or one as a mail program copies it: Name <address>."""
     addresses: list[str] = []
-    for item in re.split("[,;/]", re.sub('"[^"]*"(?= ?<)', "", _spelt_in(cell))):
+    for item in re.split("[,;/]", re.sub('"[^"]*"(?= ?<)', "", _with_at_and_dot(cell))):
         words = re.findall("<([^<>]*)>", item) or item.split()
         is_whole = all("@" in word.strip("@") for word in words)
         addresses += words if is_whole else [item.strip()]

@@ -7,18 +7,18 @@ from contextlib import ExitStack, closing, suppress
 from email.message import EmailMessage
 
 from forecaster.config import PASSWORD_VARIABLE, Mail
+from forecaster.mail.connection import SmtpConnection, connect
 from forecaster.mail.failures import RefusalError, ServerError, UnconfirmedError, reply_text
-from forecaster.mail.link import Link, open_link
 from forecaster.mail.login import Login
 
 USUAL_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 LOGIN_REQUIRED, TOO_LARGE = 530, 552
 
 # From connecting to naming the recipient. Giving up here cannot cause a duplicate.
-OPENING_SECONDS = 90
+ENVELOPE_SECONDS = 90
 # RFC 5321, 4.5.3.2: two minutes to start the data, three to send it, and ten for the answer.
 DATA_SECONDS = (2 + 3 + 10) * 60
-PARTING_SECONDS = 5
+QUIT_SECONDS = 5
 
 
 def send(
@@ -37,55 +37,55 @@ def send(
     with ExitStack() as stack:
         try:
             context = ssl.create_default_context(cafile=settings.ca_file)
-            link = open_link(
-                settings.host, port, settings.security, context, seconds=OPENING_SECONDS
+            smtp = connect(
+                settings.host, port, settings.security, context, seconds=ENVELOPE_SECONDS
             )
-            stack.enter_context(closing(link))
+            stack.enter_context(closing(smtp))
             if login:
-                login.present(link)
-            _offer(link, settings.sender, recipient.addr_spec, len(content))
+                login.authenticate(smtp)
+            _send_envelope(smtp, settings.sender, recipient.addr_spec, len(content))
         except (OSError, UnicodeError) as error:
             raise ServerError(
                 f"Mail server {settings.host}:{port}: {_explain(error)}",
                 is_timeout=TimeoutError in map(type, (error, error.__context__)),
             ) from None
         before_data()
-        receipt = _hand_over(link, content)
-        link.allow(PARTING_SECONDS)
+        receipt = _send_data(smtp, content)
+        smtp.set_deadline(QUIT_SECONDS)
         with suppress(OSError):
-            link.quit()
+            smtp.quit()
     return receipt
 
 
-def _offer(link: Link, sender: str, address: str, size_bytes: int) -> None:
-    link.ehlo_or_helo_if_needed()
-    code, reply = link.mail(sender, [f"SIZE={size_bytes}"] if link.has_extn("size") else [])
+def _send_envelope(smtp: SmtpConnection, sender: str, address: str, size_bytes: int) -> None:
+    smtp.ehlo_or_helo_if_needed()
+    code, reply = smtp.mail(sender, [f"SIZE={size_bytes}"] if smtp.has_extn("size") else [])
     if code == TOO_LARGE:
         raise RefusalError(code, reply)
     if _is_positive(code):
-        code, reply = link.rcpt(address)
+        code, reply = smtp.rcpt(address)
         if _is_positive(code):
             return
         if code != LOGIN_REQUIRED:
-            raise RefusalError(code, reply, is_of_address=True)
+            raise RefusalError(code, reply, is_reply_to_rcpt=True)
     raise ServerError(
         f"The mail server turned us away: {code} {reply_text(reply)}. Check mail.sender, "
         f"mail.username, and {PASSWORD_VARIABLE} or mail.token_command."
     )
 
 
-def _hand_over(link: Link, content: bytes) -> str:
-    link.allow(DATA_SECONDS)
+def _send_data(smtp: SmtpConnection, content: bytes) -> str:
+    smtp.set_deadline(DATA_SECONDS)
     try:
-        code, reply = link.data(content)
+        code, reply = smtp.data(content)
     except smtplib.SMTPDataError as error:
         raise RefusalError(error.smtp_code, error.smtp_error) from None
     except OSError as error:
-        if link.has_run_out:
+        if smtp.is_past_deadline:
             reason = f"the server did not answer within {DATA_SECONDS // 60} minutes"
         else:
             reason = f"the link dropped before the server answered: {error}"
-        raise UnconfirmedError(reason, is_timeout=link.has_run_out) from None
+        raise UnconfirmedError(reason, is_timeout=smtp.is_past_deadline) from None
     if _is_positive(code):
         return f"{code} {reply_text(reply)}"
     if 400 <= code < 600:

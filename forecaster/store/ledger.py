@@ -57,7 +57,7 @@ class Delivery:
     tried_at: datetime | None = None
 
     @property
-    def standing(self) -> str:
+    def state_label(self) -> str:
         return "unconfirmed" if self.state == DeliveryState.SENDING else self.state
 
     @property

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from forecaster.daily import pipeline, turns, weekly
+from forecaster.daily import locks, pipeline, weekly
 from forecaster.errors import ForecasterError
 from forecaster.home import Home
 from forecaster.rain.days import DAY
@@ -177,14 +177,14 @@ def other_command(office):
 
 
 def test_a_due_run_waits_its_turn(run, other_command, monkeypatch):
-    monkeypatch.setattr(turns, "BRIEF_WAIT_SECONDS", 0)
-    monkeypatch.setattr(turns.log, "warning", lambda *_: other_command.set())
+    monkeypatch.setattr(locks, "BRIEF_WAIT_SECONDS", 0)
+    monkeypatch.setattr(locks.log, "warning", lambda *_: other_command.set())
     assert set(run("09:35", when_due=True)) == DAILY
 
 
 def test_the_operator_hears_of_a_turn_that_never_comes(run, relay, other_command, monkeypatch):
-    monkeypatch.setattr(turns, "BRIEF_WAIT_SECONDS", 0)
-    monkeypatch.setattr(turns, "TURN_WAIT_SECONDS", 0)
+    monkeypatch.setattr(locks, "BRIEF_WAIT_SECONDS", 0)
+    monkeypatch.setattr(locks, "LONG_WAIT_SECONDS", 0)
     with pytest.raises(ForecasterError, match="already running"):
         run("09:35", when_due=True)
     assert "already running" in text_of(relay.to("desk@example.org")[0])

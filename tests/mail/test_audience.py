@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from forecaster.config import Config, Mail
-from forecaster.mail.audience import todays_letters
+from forecaster.mail.audience import plan_messages
 from forecaster.mail.recipients_file import read_mailing_list
 from forecaster.rain.issues import Cause
 from forecaster.store.ledger import DeliveryState, record_deliveries
@@ -43,12 +43,12 @@ def issue(home):
             "UPDATE internal.issues SET cause = ? WHERE revision = ?",
             [cause if issued[1:] else Cause.ROUTINE, len(issued)],
         )
-        letters = todays_letters(db, home, CONFIG, readers, issued[-1])
-        owed = [letter for letter in letters if letter.delivery.is_owed]
-        for letter in owed:
-            has_failed = letter.delivery.address == f"{failing}@example.org"
+        messages = plan_messages(db, home, CONFIG, readers, issued[-1])
+        owed = [planned for planned in messages if planned.delivery.is_owed]
+        for planned in owed:
+            has_failed = planned.delivery.address == f"{failing}@example.org"
             state = DeliveryState.OWED if has_failed else DeliveryState.SENT
-            record_deliveries(home, [replace(letter.delivery, state=state)])
+            record_deliveries(home, [replace(planned.delivery, state=state)])
         return {
             each.delivery.address.partition("@")[0]: list(map(str, each.changes)) for each in owed
         }

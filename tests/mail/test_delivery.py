@@ -199,7 +199,7 @@ def test_any_2xx_is_acceptance(send, relay, reply):
 
 def test_the_answer_to_a_message_is_awaited_past_the_openings_deadline(send, relay, monkeypatch):
     assert transport.DATA_SECONDS >= 10 * 60
-    monkeypatch.setattr(transport, "OPENING_SECONDS", 1)
+    monkeypatch.setattr(transport, "ENVELOPE_SECONDS", 1)
     relay.pauses = {A: 1.2}
     assert states(send(relay.port)) == ["sent"] * 3
 
@@ -222,7 +222,7 @@ def test_a_server_that_never_answers_a_message_is_waited_for_once(send, relay, m
     ids=["lines", "bytes", "flood"],
 )
 def test_an_endless_greeting_ends_and_leaves_all_owed(send, monkeypatch, chunk, pause_seconds, why):
-    monkeypatch.setattr(transport, "OPENING_SECONDS", 0.3 if pause_seconds else 60)
+    monkeypatch.setattr(transport, "ENVELOPE_SECONDS", 0.3 if pause_seconds else 60)
     with endless_greeting(chunk, pause_seconds) as port:
         deliveries = send(port, host="127.0.0.1")
     assert all(each.is_owed and why in each.detail for each in deliveries)
@@ -250,7 +250,7 @@ def test_an_endless_greeting_ends_and_leaves_all_owed(send, monkeypatch, chunk, 
     ],
 )
 def test_only_a_dead_address_or_an_oversized_message_is_given_up(reply, is_permanent):
-    refusal = RefusalError(int(reply[:3]), reply[4:], is_of_address=True)
+    refusal = RefusalError(int(reply[:3]), reply[4:], is_reply_to_rcpt=True)
     assert (refusal.is_permanent, str(refusal)) == (is_permanent, f"the server answered {reply}")
 
 
@@ -328,7 +328,7 @@ def test_two_desks_do_not_share_message_ids_even_at_one_path(home, tmp_path):
 
 
 def test_a_run_waits_for_a_silent_server_only_once(home, monkeypatch):
-    monkeypatch.setattr(transport, "OPENING_SECONDS", 0.2)
+    monkeypatch.setattr(transport, "ENVELOPE_SECONDS", 0.2)
     with endless_greeting(b"", 1) as port:
         mailer = mailer_of(home, port, host="127.0.0.1")
         for why in ("timed out", "has stopped answering"):

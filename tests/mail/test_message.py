@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from forecaster.config import Config, Mail
 from forecaster.daily.issuing import issue_forecast
 from forecaster.home import Home
-from forecaster.mail.audience import Letter
+from forecaster.mail.audience import PlannedMessage
 from forecaster.mail.mailer import Mailer
 from forecaster.mail.message import forecast_message
 from forecaster.rain.classes import HEAVY_MM, INTENSITIES, intensity_of
@@ -52,7 +52,7 @@ def day(tmp_path_factory):
 
 def message_for(day, *names):
     areas = [ATLAS.resolve(name) for name in names]
-    return forecast_message(*day, Letter(Delivery(TODAY, "", "a@example.org"), areas))
+    return forecast_message(*day, PlannedMessage(Delivery(TODAY, "", "a@example.org"), areas))
 
 
 def parts(message):

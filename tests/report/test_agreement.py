@@ -19,8 +19,8 @@ from forecaster.rain.classes import INTENSITIES, INTENSITY_BY_LABEL, intensity_o
 from forecaster.rain.days import DAY, LEAD_DAYS
 from forecaster.rain.sources import Source
 from forecaster.report import formats
+from forecaster.report.documents.marked_parts import for_paper
 from forecaster.report.documents.pages import Templates
-from forecaster.report.documents.parts import for_paper
 from forecaster.report.documents.spreadsheet import areas_csv
 from forecaster.report.figures.day_maps import DayMaps
 from forecaster.report.summaries import hindi, wording

@@ -7,9 +7,9 @@ from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, DIVISIONS, Ar
 from forecaster.rain.days import DAY
 from forecaster.rain.issues import Kind
 from forecaster.rain.sources import Source
+from forecaster.report.summaries.accuracy_wording import track_record
 from forecaster.report.summaries.assembly import assemble_report
 from forecaster.report.summaries.past_forecasts import OFFICIAL
-from forecaster.report.summaries.verdicts import track_record
 from tests.report.desk import (
     EVERY_AREA,
     ISSUE_DATE,

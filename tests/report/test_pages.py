@@ -9,8 +9,8 @@ import pytest
 from forecaster.errors import ForecasterError
 from forecaster.rain.days import DAY
 from forecaster.rain.sources import Source
+from forecaster.report.documents.marked_parts import for_paper
 from forecaster.report.documents.pages import AREA_TEMPLATES, Templates, daily_pages
-from forecaster.report.documents.parts import for_paper
 from forecaster.report.documents.spreadsheet import forecast_csv
 from forecaster.report.figures.day_maps import DayMaps
 from forecaster.report.summaries.assembly import assemble_report

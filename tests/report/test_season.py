@@ -11,8 +11,8 @@ from forecaster.rain.calendar import calendar_day
 from forecaster.rain.days import DAY
 from forecaster.rain.sources import Source
 from forecaster.report.summaries.assembly import assemble_report
+from forecaster.report.summaries.departures import Doubt, period_of, reported_period, season_of
 from forecaster.report.summaries.observed import DrySpell, Series, dry_spell
-from forecaster.report.summaries.season_so_far import Doubt, period_of, reported_period, season_of
 from tests.report.desk import ISSUE_DATE, store_districts, store_issue
 from tests.weather import DISTRICTS
 

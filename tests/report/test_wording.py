@@ -8,13 +8,13 @@ from forecaster.rain.days import DAY
 from forecaster.rain.issues import Kind
 from forecaster.rain.sources import Source
 from forecaster.report import formats
-from forecaster.report.summaries import fallen, hindi, wording
+from forecaster.report.summaries import hindi, observed_wording, wording
 from forecaster.report.summaries.accuracy import Scores, Window
+from forecaster.report.summaries.accuracy_wording import verdict
 from forecaster.report.summaries.forecasts import Forecast
 from forecaster.report.summaries.news import AreaNews
 from forecaster.report.summaries.observed import Reading
 from forecaster.report.summaries.past_forecasts import OFFICIAL
-from forecaster.report.summaries.verdicts import verdict
 from forecaster.verification.measures import Errors
 from tests.weather import ATLAS
 
@@ -147,8 +147,8 @@ def test_the_texts_to_forward_carry_their_window_figures_and_every_caveat():
         assert part in wording.short_text(place)
     for text in (
         wording.short_text(place),
-        fallen.already_fallen(place),
-        fallen.fallen_in([place]),
+        observed_wording.already_fallen(place),
+        observed_wording.fallen_in([place]),
     ):
         assert "too few gauges for a true average" in text
 

@@ -11,8 +11,8 @@ from forecaster.geography.grids import COARSE, WINDOW, field_cells
 from forecaster.home import Home
 from forecaster.rain.days import DAY
 from forecaster.rain.sources import Source
+from forecaster.report.summaries.departures import compare
 from forecaster.report.summaries.observed import arrange_readings
-from forecaster.report.summaries.season_so_far import compare
 from forecaster.store.batches import add_batch
 from forecaster.store.cells import window_table
 from forecaster.store.figures import read_figures

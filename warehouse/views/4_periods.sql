@@ -1,4 +1,4 @@
--- A period's rain against normal, by the rules of forecaster/report/summaries/season_so_far.py.
+-- A period's rain against normal, by the rules of forecaster/report/summaries/departures.py.
 
 CREATE OR REPLACE MACRO internal.departure_percent(rain_mm, normal_mm) AS
     CASE WHEN rain_mm > 0 THEN greatest(round(100 * (rain_mm - normal_mm) / normal_mm), -99) ELSE -100 END::INTEGER;

@@ -9,8 +9,8 @@ from forecaster.home import Home
 from forecaster.rain.issues import Issue
 from forecaster.report.documents import folders
 from forecaster.report.documents.index import write_index
+from forecaster.report.documents.marked_parts import digest_of, for_paper
 from forecaster.report.documents.navigation import link_adjacent_days, with_day_links
-from forecaster.report.documents.parts import digest_of, for_paper
 from forecaster.report.documents.pdf import PdfPrinter, open_pdf_printer
 from forecaster.store.connection import Database
 

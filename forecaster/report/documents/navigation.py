@@ -12,7 +12,7 @@ from urllib.parse import quote
 from forecaster.files import replacing
 from forecaster.report import formats
 from forecaster.report.documents.folders import day_folder
-from forecaster.report.documents.parts import replace_part
+from forecaster.report.documents.marked_parts import replace_part
 
 
 def with_day_links(html: str, reports: Path, name: str, day: date, days: Sequence[date]) -> str:

@@ -16,14 +16,14 @@ from forecaster.geography.areas import STATE, AreaKind
 from forecaster.rain import classes, risk
 from forecaster.report import formats
 from forecaster.report.documents.folders import STATE_PAGE
-from forecaster.report.documents.parts import for_paper
+from forecaster.report.documents.marked_parts import for_paper
 from forecaster.report.documents.pdf import Page, open_pdf_printer
 from forecaster.report.figures import charts, shades
 from forecaster.report.figures.day_maps import DayMaps
-from forecaster.report.summaries import accuracy, fallen, verdicts, wording
+from forecaster.report.summaries import accuracy, accuracy_wording, observed_wording, wording
 from forecaster.report.summaries.day import DayReport
+from forecaster.report.summaries.departures import Doubt
 from forecaster.report.summaries.past_forecasts import OFFICIAL
-from forecaster.report.summaries.season_so_far import Doubt
 from forecaster.words import counted, listed
 
 FILTERS = (
@@ -52,9 +52,9 @@ FILTERS = (
     wording.outcome,
     wording.details,
     wording.span,
-    fallen.unconfirmed,
-    verdicts.track_record,
-    verdicts.verdict,
+    observed_wording.unconfirmed,
+    accuracy_wording.track_record,
+    accuracy_wording.verdict,
     shades.rain_shade,
     shades.headline_shade,
 )

@@ -10,9 +10,9 @@ from forecaster.report import formats
 from forecaster.report.figures.drawing import Axes, Figure, line, round_levels
 from forecaster.report.summaries.accuracy import TREND_DAYS, Trend
 from forecaster.report.summaries.day import RECENT_DAYS, AreaReport
+from forecaster.report.summaries.departures import Season
 from forecaster.report.summaries.observed import Amounts
 from forecaster.report.summaries.past_forecasts import OFFICIAL
-from forecaster.report.summaries.season_so_far import Season
 from forecaster.verification.scorecard import REFERENCE_MODEL
 
 LABELLED_PEAKS = 3

@@ -7,7 +7,7 @@ import numpy as np
 
 from forecaster.geography.areas import Area
 from forecaster.report.figures.drawing import Figure, Link, polygon
-from forecaster.report.figures.lettering import Wanted, place_labels
+from forecaster.report.figures.labels import LabelChoices, place_labels
 from forecaster.report.figures.outlines import Outline, Points
 from forecaster.report.figures.shades import DARK_SHADES
 
@@ -124,7 +124,7 @@ def _label(
         points = view.inside(outline.tiles[: 1 + int(LABEL_SHARE * len(outline.tiles))])
         # A sliver at the edge of the frame gets no label.
         if all(texts) and (len(points) * view.scale**2 > MIN_LABELLED_AREA or view.holds(outline)):
-            wanted[area] = Wanted(texts, points)
+            wanted[area] = LabelChoices(texts, points)
     # The smallest areas have the least choice of place.
     areas = list(wanted) if is_close else sorted(wanted, key=lambda each: len(wanted[each].points))
     placed = place_labels([wanted[area] for area in areas], view.size, view.figure.width / ems)

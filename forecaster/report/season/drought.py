@@ -7,14 +7,14 @@ from enum import Enum, auto
 from itertools import groupby
 
 from forecaster.rain.days import DAY, MONSOON_MONTHS, stretches
-from forecaster.report.summaries.observed import Series
-from forecaster.report.summaries.season_so_far import (
+from forecaster.report.summaries.departures import (
     MIN_NORMAL_MM,
     Comparison,
     Doubt,
     Season,
     compare,
 )
+from forecaster.report.summaries.observed import Series
 
 WEEK_DAYS = 7
 # The monsoon is taken as due over the state in its fifth week, which holds 1 July.
@@ -28,7 +28,7 @@ LARGE_DEFICIT_PERCENT = -60
 MAX_MISSING_SHARE = 0.2
 
 
-class Ground(Enum):
+class TriggerReason(Enum):
     """What a verdict on the trigger rests on."""
 
     SEVERE_SHORTFALL = auto()
@@ -42,9 +42,13 @@ class Ground(Enum):
 
     @property
     def verdict(self) -> bool | None:
-        if self in (Ground.SEVERE_SHORTFALL, Ground.DRY_SPELL):
+        if self in (TriggerReason.SEVERE_SHORTFALL, TriggerReason.DRY_SPELL):
             return True
-        return False if self in (Ground.NEITHER, Ground.NOT_MONSOON, Ground.NOT_YET_DUE) else None
+        return (
+            False
+            if self in (TriggerReason.NEITHER, TriggerReason.NOT_MONSOON, TriggerReason.NOT_YET_DUE)
+            else None
+        )
 
 
 @dataclass(frozen=True)
@@ -101,23 +105,23 @@ def is_running(spell: Sequence[Week], season: Season) -> bool:
     return is_latest and not season.is_over
 
 
-def first_trigger(season: Season, spi: float | None, weeks: Sequence[Week]) -> Ground:
+def first_trigger(season: Season, spi: float | None, weeks: Sequence[Week]) -> TriggerReason:
     """The manual's table comes to this: a dry spell, a large deficit or an SPI under -1.5."""
     too_many_missing = season.total.missing_days > MAX_MISSING_SHARE * season.total.days
     if season.doubt == Doubt.TOO_FEW_READINGS or too_many_missing:
-        return Ground.TOO_FEW_READINGS
+        return TriggerReason.TOO_FEW_READINGS
     if not is_due(season):
-        return Ground.NOT_YET_DUE if season.period.is_monsoon else Ground.NOT_MONSOON
+        return TriggerReason.NOT_YET_DUE if season.period.is_monsoon else TriggerReason.NOT_MONSOON
     is_severe = (season.percent or 0) <= LARGE_DEFICIT_PERCENT or (spi or 0) < SEVERE_SPI
     if is_severe and not season.doubt:
-        return Ground.SEVERE_SHORTFALL
+        return TriggerReason.SEVERE_SHORTFALL
     if len(longest_dry_spell(weeks)) >= DRY_SPELL_WEEKS:
-        return Ground.DRY_SPELL
+        return TriggerReason.DRY_SPELL
     if is_severe:
-        return Ground.GAPS_HIDE_SHORTFALL
+        return TriggerReason.GAPS_HIDE_SHORTFALL
     if _longest_run(week.could_be_dry for week in weeks) >= DRY_SPELL_WEEKS:
-        return Ground.GAPS_HIDE_DRY_SPELL
-    return Ground.NEITHER
+        return TriggerReason.GAPS_HIDE_DRY_SPELL
+    return TriggerReason.NEITHER
 
 
 def _longest_run(flags: Iterable[bool]) -> int:

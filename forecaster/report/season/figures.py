@@ -14,7 +14,7 @@ from forecaster.report.figures.shades import NO_DATA
 from forecaster.report.season.drought import WEEK_DAYS
 from forecaster.report.season.summary import AreaSeason, SeasonReport
 from forecaster.report.season.wording import rough_chance
-from forecaster.report.summaries.season_so_far import Comparison, Doubt
+from forecaster.report.summaries.departures import Comparison, Doubt
 
 # Each shade's lower bound and name. Like the departures, they grow browner with drought.
 SPI_SHADES = (

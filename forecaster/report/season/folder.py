@@ -52,7 +52,7 @@ def publish_season(db: Database, home: Home, config: Config, report_date: date) 
 
     with open_pdf_printer(max_workers=1) as printer:
         from forecaster.report.documents.index import write_index
-        from forecaster.report.documents.parts import for_paper
+        from forecaster.report.documents.marked_parts import for_paper
         from forecaster.report.season import page, spreadsheet, summary, wording
         from forecaster.store.areas import read_atlas
 

@@ -3,7 +3,7 @@
 from forecaster.report.documents.spreadsheet import csv_text
 from forecaster.report.season import wording
 from forecaster.report.season.summary import AreaSeason, SeasonReport
-from forecaster.report.summaries.season_so_far import Comparison
+from forecaster.report.summaries.departures import Comparison
 
 
 def season_csv(report: SeasonReport) -> str:
@@ -11,7 +11,7 @@ def season_csv(report: SeasonReport) -> str:
 
 
 def _row(report: SeasonReport, place: AreaSeason) -> dict[str, object]:
-    season, standing = place.season, place.standing
+    season, ranking = place.season, place.ranking
     return {
         "area_set": place.area.area_set,
         "area": place.area.name,
@@ -25,9 +25,9 @@ def _row(report: SeasonReport, place: AreaSeason) -> dict[str, object]:
         "last_date": season.to_date,
         "missing_days": season.total.missing_days,
         "full_normal_mm": _rounded(season.normal_mm),
-        "rank_from_driest": standing and standing.rank,
-        "years_ranked": standing and standing.years,
-        "similar_years": standing and " ".join(str(each.year) for each in standing.similar),
+        "rank_from_driest": ranking and ranking.rank,
+        "years_ranked": ranking and ranking.years,
+        "similar_years": ranking and " ".join(str(each.year) for each in ranking.similar),
         "p_end_deficient": _rounded(place.deficit_chance, 2),
         **_against_normal(place.week, "week_"),
         **_against_normal(place.month, "month_"),

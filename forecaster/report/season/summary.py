@@ -16,9 +16,8 @@ from forecaster.rain.issues import Kind
 from forecaster.rain.season_totals import SeasonTotals, season_totals_of
 from forecaster.rain.sources import Source
 from forecaster.report.season import drought
-from forecaster.report.season.past import Standing, past_seasons
-from forecaster.report.summaries.observed import Series, arrange_readings
-from forecaster.report.summaries.season_so_far import (
+from forecaster.report.season.past_seasons import Ranking, past_seasons
+from forecaster.report.summaries.departures import (
     Comparison,
     Doubt,
     Season,
@@ -26,6 +25,7 @@ from forecaster.report.summaries.season_so_far import (
     reported_period,
     season_of,
 )
+from forecaster.report.summaries.observed import Series, arrange_readings
 from forecaster.store.batches import LATEST
 from forecaster.store.connection import Database
 from forecaster.store.figures import read_figures
@@ -48,7 +48,7 @@ class AreaSeason:
     """From the first of that reading's month."""
     season: Season
     weeks: tuple[drought.Week, ...]
-    standing: Standing | None
+    ranking: Ranking | None
     deficit_chance: float | None
     """Of ending the season deficient or worse."""
     last_monsoon: Comparison | None
@@ -56,7 +56,7 @@ class AreaSeason:
 
     @property
     def spi(self) -> float | None:
-        return self.standing.spi if self.standing else None
+        return self.ranking.spi if self.ranking else None
 
     @property
     def dry_spell(self) -> tuple[drought.Week, ...]:
@@ -67,12 +67,12 @@ class AreaSeason:
         return None if self.season.doubt == Doubt.TOO_FEW_READINGS else len(self.dry_spell)
 
     @property
-    def ground(self) -> drought.Ground:
+    def trigger_reason(self) -> drought.TriggerReason:
         return drought.first_trigger(self.season, self.spi, self.weeks)
 
     @property
     def trigger(self) -> bool | None:
-        return self.ground.verdict
+        return self.trigger_reason.verdict
 
     def million_m3(self, rain_mm: float | None) -> float | None:
         return None if rain_mm is None else rain_mm * self.area_km2 / 1000
@@ -184,7 +184,7 @@ def _area_season(
         compare(series.between(to_date.replace(day=1), to_date)),
         season,
         drought.weeks_of(series, season),
-        past.standing() if past else None,
+        past.ranking() if past else None,
         past.deficit_chance(forecast_mm) if past else None,
         None if season.period.is_monsoon else _last_monsoon(series, to_date),
     )

@@ -2,10 +2,10 @@
 
 from forecaster.report import formats
 from forecaster.report.season import drought
-from forecaster.report.season.drought import Ground
-from forecaster.report.season.past import Standing
+from forecaster.report.season.drought import TriggerReason
+from forecaster.report.season.past_seasons import Ranking
 from forecaster.report.season.summary import WHOLE_STATE, AreaSeason, SeasonReport
-from forecaster.report.summaries.season_so_far import Doubt, Season
+from forecaster.report.summaries.departures import Doubt, Season
 from forecaster.words import counted, listed
 
 # A rank is news when it is this near either end of the record.
@@ -26,7 +26,7 @@ def area_sentences(report: SeasonReport) -> dict[str, str]:
 
 
 def rain_sentence(place: AreaSeason) -> str:
-    season, standing = place.season, place.standing
+    season, ranking = place.season, place.ranking
     title = place.area.name if place.area == WHOLE_STATE else place.area.title
     name = season.period.name.lower()
     if season.doubt == Doubt.TOO_FEW_READINGS:
@@ -45,8 +45,8 @@ def rain_sentence(place: AreaSeason) -> str:
     if season.doubt:
         missing = counted(season.total.missing_days, "missing day")
         return f"{sentence} on the days with readings, but {missing} could explain that."
-    if standing and min(standing.rank, standing.years + 1 - standing.rank) <= NOTABLE_RANK:
-        sentence += f", the {rank(standing)} years{'' if season.is_over else ' to this date'}"
+    if ranking and min(ranking.rank, ranking.years + 1 - ranking.rank) <= NOTABLE_RANK:
+        sentence += f", the {rank(ranking)} years{'' if season.is_over else ' to this date'}"
     return f"{sentence}."
 
 
@@ -88,28 +88,28 @@ def reason(place: AreaSeason) -> str:
     """Why the trigger is met, is not, or has no verdict."""
     season = place.season
     missing = f"{season.total.missing_days} of {counted(season.total.days, 'day')} missing"
-    match place.ground:
-        case Ground.SEVERE_SHORTFALL | Ground.DRY_SPELL:
-            return _sentence(listed(_grounds_met(place)))
-        case Ground.NEITHER:
-            return _sentence(_grounds_not_met(place))
-        case Ground.NOT_MONSOON:
+    match place.trigger_reason:
+        case TriggerReason.SEVERE_SHORTFALL | TriggerReason.DRY_SPELL:
+            return _sentence(listed(_criteria_met(place)))
+        case TriggerReason.NEITHER:
+            return _sentence(_criteria_not_met(place))
+        case TriggerReason.NOT_MONSOON:
             return "The trigger is for the monsoon only."
-        case Ground.NOT_YET_DUE:
+        case TriggerReason.NOT_YET_DUE:
             return "The monsoon is not yet due."
-        case Ground.TOO_FEW_READINGS:
+        case TriggerReason.TOO_FEW_READINGS:
             return f"{missing}: too many for a verdict."
-        case Ground.GAPS_HIDE_SHORTFALL:
+        case TriggerReason.GAPS_HIDE_SHORTFALL:
             return f"{missing}, which could explain the shortfall."
-        case Ground.GAPS_HIDE_DRY_SPELL:
+        case TriggerReason.GAPS_HIDE_DRY_SPELL:
             return f"{missing}, so a dry spell cannot be ruled in or out."
 
 
-def rank(standing: Standing) -> str:
+def rank(ranking: Ranking) -> str:
     """From the nearer end: 'driest of 66', '3rd wettest of 67'."""
-    from_wettest = standing.years + 1 - standing.rank
-    place, end = min((standing.rank, "driest"), (from_wettest, "wettest"))
-    return f"{_ordinal(place) if place > 1 else ''} {end} of {standing.years}".strip()
+    from_wettest = ranking.years + 1 - ranking.rank
+    place, end = min((ranking.rank, "driest"), (from_wettest, "wettest"))
+    return f"{_ordinal(place) if place > 1 else ''} {end} of {ranking.years}".strip()
 
 
 def rough_chance(probability: float | None) -> str:
@@ -127,7 +127,7 @@ def spi_class(spi: float) -> str:
 
 
 def _area_sentence(place: AreaSeason) -> str:
-    if not drought.is_due(place.season) or place.ground == Ground.TOO_FEW_READINGS:
+    if not drought.is_due(place.season) or place.trigger_reason == TriggerReason.TOO_FEW_READINGS:
         return rain_sentence(place)
     verdict = {True: "is met", False: "is not met", None: "has no verdict"}[place.trigger]
     return f"{rain_sentence(place)} The first drought trigger {verdict}. {reason(place)}"
@@ -161,20 +161,22 @@ def _outlook(state: AreaSeason) -> str:
     return f"The state’s chance of ending in deficit is {deficit}; at normal or above, {normal}."
 
 
-def _grounds_met(place: AreaSeason) -> list[str]:
-    grounds, departure, spell = [], place.season.departure, place.dry_spell
+def _criteria_met(place: AreaSeason) -> list[str]:
+    criteria, departure, spell = [], place.season.departure, place.dry_spell
     if departure and (place.season.percent or 0) <= drought.LARGE_DEFICIT_PERCENT:
-        grounds.append("no rain" if departure.code == "NR" else "large deficit")
+        criteria.append("no rain" if departure.code == "NR" else "large deficit")
     if departure and place.spi is not None and place.spi < drought.SEVERE_SPI:
-        grounds.append(f"SPI under {drought.SEVERE_SPI}")
+        criteria.append(f"SPI under {drought.SEVERE_SPI}")
     if len(spell) >= drought.DRY_SPELL_WEEKS:
         first, last = map(formats.short_date, (spell[0].first_date, spell[-1].last_date))
         is_running = drought.is_running(spell, place.season)
-        grounds.append(f"dry spell since {first}" if is_running else f"dry spell {first} to {last}")
-    return grounds
+        criteria.append(
+            f"dry spell since {first}" if is_running else f"dry spell {first} to {last}"
+        )
+    return criteria
 
 
-def _grounds_not_met(place: AreaSeason) -> str:
+def _criteria_not_met(place: AreaSeason) -> str:
     shortfall = "deficit not large" if place.season.is_deficient else "no deficit"
     if place.season.doubt == Doubt.GAPS_COULD_EXPLAIN_IT:
         shortfall = "no large deficit on the days read"

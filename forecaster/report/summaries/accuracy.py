@@ -124,13 +124,13 @@ class Scorer:
     areas: Gazetteer
     last_date: date
     observed_mm: Rain
-    pasts: Sequence[PastForecasts]
+    past_forecasts: Sequence[PastForecasts]
 
     def accuracy_of(self, areas: Sequence[Area]) -> Accuracy:
         """These areas' errors, pooled."""
         at = slice(SCORED_DAYS), self.areas.positions(areas)
         scores, cases_by_kind = [], {}
-        for past in self.pasts:
+        for past in self.past_forecasts:
             forecast_mm = {model: each[at] for model, each in past.forecast_mm.items()}
             cases = _shared_cases(forecast_mm, self.observed_mm[at])
             if cases.days_scored()[-TREND_DAYS:].any():

@@ -13,13 +13,13 @@ from forecaster.rain.guidance import credits_for
 from forecaster.rain.issues import Issue, Kind
 from forecaster.rain.sources import Source
 from forecaster.rain.verdicts import DoubtedReading
-from forecaster.report.summaries import credits, fallen, hindi, wording
+from forecaster.report.summaries import credits, hindi, observed_wording, wording
 from forecaster.report.summaries.accuracy import Accuracy
+from forecaster.report.summaries.departures import Season
 from forecaster.report.summaries.forecasts import Forecast
 from forecaster.report.summaries.gauges import GaugeReading, Gauges
 from forecaster.report.summaries.news import AreaNews
 from forecaster.report.summaries.observed import Amounts, DrySpell, Total
-from forecaster.report.summaries.season_so_far import Season
 
 RECENT_DAYS = 30
 LAST_DAYS = 4
@@ -102,12 +102,12 @@ class AreaReport(AreaNews):
 
     @property
     def already_fallen(self) -> str:
-        return fallen.already_fallen(self)
+        return observed_wording.already_fallen(self)
 
     @property
     def freshness(self) -> str:
         """How old the readings are and where they came from, as a sentence."""
-        return fallen.freshness(self, has_gauges=self.gauges is not None)
+        return observed_wording.freshness(self, has_gauges=self.gauges is not None)
 
     @property
     def weakness(self) -> str:
@@ -223,7 +223,7 @@ class DayReport:
 
     @property
     def already_fallen(self) -> str:
-        return fallen.fallen_in(self.districts)
+        return observed_wording.fallen_in(self.districts)
 
     @property
     def context(self) -> str:
@@ -239,7 +239,7 @@ class DayReport:
 
     @property
     def wettest_gauges_sentence(self) -> str:
-        return fallen.wettest_gauges(self.wettest_gauges)
+        return observed_wording.wettest_gauges(self.wettest_gauges)
 
     @property
     def weakness(self) -> str:

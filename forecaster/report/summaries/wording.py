@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from forecaster.geography.areas import STATE, Area
 from forecaster.rain.classes import HEAVY_MM, MODERATE_MM, RAINY_MM, intensity_of
 from forecaster.report import formats
-from forecaster.report.summaries import fallen
+from forecaster.report.summaries import observed_wording
 from forecaster.report.summaries.forecasts import Forecast
 from forecaster.report.summaries.news import (
     AreaNews,
@@ -151,7 +151,7 @@ def subject(places: Sequence[AreaNews], *, is_state: bool) -> str:
     elif not groups[0].forecast.is_at_risk and (somewhere := likeliest_heavy_in_places(places)):
         chance = formats.chance(somewhere.today.p_local_heavy)
         parts.append(f"Heavy rain in places in {somewhere.area.title}: {chance} chance")
-    return ". ".join(filter(None, [fallen.wettest_in_brief(places), *parts]))
+    return ". ".join(filter(None, [observed_wording.wettest_in_brief(places), *parts]))
 
 
 def weakness(places: Sequence[AreaNews]) -> str:
@@ -163,7 +163,7 @@ def short_text(place: AreaNews) -> str:
     labels = {"SIMULATED, not real weather.": place.is_simulated, "HINDCAST.": place.is_hindcast}
     reasons = {"old readings": place.is_late, "no weather model": place.is_unguided}
     weaker = ", ".join(reason for reason, applies in reasons.items() if applies)
-    wettest = fallen.wettest_in_brief(with_districts([place]))
+    wettest = observed_wording.wettest_in_brief(with_districts([place]))
     parts = [
         *(label for label, applies in labels.items() if applies),
         *area_sentences(place),

@@ -7,10 +7,15 @@ from hypothesis import strategies as st
 
 from forecaster.rain.days import DAY
 from forecaster.rain.season_totals import SeasonTotals, span_edges
-from forecaster.report.season.drought import Ground, first_trigger, longest_dry_spell, weeks_of
-from forecaster.report.season.past import past_seasons
+from forecaster.report.season.drought import (
+    TriggerReason,
+    first_trigger,
+    longest_dry_spell,
+    weeks_of,
+)
+from forecaster.report.season.past_seasons import past_seasons
+from forecaster.report.summaries.departures import period_of, season_of
 from forecaster.report.summaries.observed import Series
-from forecaster.report.summaries.season_so_far import period_of, season_of
 
 NAN = float("nan")
 JUNE = [5] * 28
@@ -75,12 +80,12 @@ def test_which_weeks_make_a_dry_spell(rain_mm, weeks):
 @pytest.mark.parametrize(
     ("rain_mm", "expected"),
     [
-        ([0] * 20, Ground.NOT_YET_DUE),
-        (JUNE + [NAN] * 28, Ground.TOO_FEW_READINGS),
-        ([NAN] * 3 + [0] * 25 + [3] * 28, Ground.GAPS_HIDE_SHORTFALL),
-        (JUNE + SOAKED + DRY * 3 + [NAN] + [0] * 6, Ground.GAPS_HIDE_DRY_SPELL),
-        ([NAN] * 3 + [3] * 53, Ground.NEITHER),
-        ([NAN] * 3 + [5] * 25 + DRY * 4, Ground.DRY_SPELL),
+        ([0] * 20, TriggerReason.NOT_YET_DUE),
+        (JUNE + [NAN] * 28, TriggerReason.TOO_FEW_READINGS),
+        ([NAN] * 3 + [0] * 25 + [3] * 28, TriggerReason.GAPS_HIDE_SHORTFALL),
+        (JUNE + SOAKED + DRY * 3 + [NAN] + [0] * 6, TriggerReason.GAPS_HIDE_DRY_SPELL),
+        ([NAN] * 3 + [3] * 53, TriggerReason.NEITHER),
+        ([NAN] * 3 + [5] * 25 + DRY * 4, TriggerReason.DRY_SPELL),
     ],
 )
 def test_there_is_a_verdict_only_where_the_gaps_cannot_change_it(rain_mm, expected):
@@ -88,7 +93,7 @@ def test_there_is_a_verdict_only_where_the_gaps_cannot_change_it(rain_mm, expect
 
 
 def test_a_rainless_winter_is_no_trigger():
-    assert ground([0] * 59, spi=-3, month=1) == Ground.NOT_MONSOON
+    assert ground([0] * 59, spi=-3, month=1) == TriggerReason.NOT_MONSOON
 
 
 @given(st.sets(st.integers(0, 121), max_size=40), st.integers(0, 6))
@@ -99,9 +104,9 @@ def test_gaps_never_make_a_drought_of_a_normal_season(missing, weekday):
 
 
 def test_rank_and_like_years_compare_the_same_days():
-    standing = past([NAN] * 5 + [2.05] * 55).standing()
-    assert (standing.rank, standing.years) == (11, 51)
-    assert [(each.year, each.percent, each.final_percent) for each in standing.similar] == [
+    ranking = past([NAN] * 5 + [2.05] * 55).ranking()
+    assert (ranking.rank, ranking.years) == (11, 51)
+    assert [(each.year, each.percent, each.final_percent) for each in ranking.similar] == [
         (1960, -60, -60),
         (1961, -56, -56),
         (1959, -64, -64),
@@ -109,15 +114,15 @@ def test_rank_and_like_years_compare_the_same_days():
 
 
 def test_a_year_of_the_record_is_not_compared_with_itself():
-    standing = past([2] * 60, year=1961).standing()
-    assert standing.years == 50
-    assert 1961 not in [each.year for each in standing.similar]
+    ranking = past([2] * 60, year=1961).ranking()
+    assert ranking.years == 50
+    assert 1961 not in [each.year for each in ranking.similar]
 
 
 def test_fine_and_coarse_readings_of_one_season_stand_alike_where_the_grid_is_biased():
     unbiased, fine = past([3.1] * 60), past([3.1] * 60, bias=2)
     coarse = past([1.55] * 60, bias=2, usual_mm=2.5)
-    assert unbiased.standing() == fine.standing() == coarse.standing()
+    assert unbiased.ranking() == fine.ranking() == coarse.ranking()
     assert unbiased.deficit_chance({}) == fine.deficit_chance({}) == coarse.deficit_chance({})
 
 

@@ -14,8 +14,8 @@ from forecaster.intake.input_files import find_files
 from forecaster.rain.days import DAY, IST
 from forecaster.rain.issues import Issue, Kind
 from forecaster.report.season import wording
+from forecaster.report.season.daily_line import drought_line
 from forecaster.report.season.folder import publish_season, published_seasons, season_files
-from forecaster.report.season.news import drought_line
 from forecaster.report.season.page import season_page
 from forecaster.report.season.summary import read_season
 from forecaster.store.areas import read_atlas

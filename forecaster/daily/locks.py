@@ -13,13 +13,13 @@ from forecaster.store.warehouse import job_lock
 # Long enough to outwait a `fetch` that is storing a download.
 BRIEF_WAIT_SECONDS = 1
 # Leaves time for the run itself within the scheduler's limit.
-TURN_WAIT_SECONDS = 15 * 60
+LONG_WAIT_SECONDS = 15 * 60
 
 log = logging.getLogger(__name__)
 
 
 @contextmanager
-def only_run(home: Home) -> Iterator[None]:
+def daily_run_lock(home: Home) -> Iterator[None]:
     home.make_state_folder()
     with ExitStack() as stack:
         try:
@@ -32,12 +32,12 @@ def only_run(home: Home) -> Iterator[None]:
 
 
 @contextmanager
-def in_turn(home: Home) -> Iterator[None]:
-    """Hold the job's lock, once `backtest`, `import` or the like has let go of it."""
+def awaited_job_lock(home: Home) -> Iterator[None]:
+    """Hold the job's lock, once `backtest`, `import` or the like has released it."""
     with ExitStack() as stack:
         try:
             stack.enter_context(job_lock(home, wait_seconds=BRIEF_WAIT_SECONDS))
         except ForecasterError:
             log.warning("Waiting for another forecaster command to finish in %s.", home.root)
-            stack.enter_context(job_lock(home, wait_seconds=TURN_WAIT_SECONDS))
+            stack.enter_context(job_lock(home, wait_seconds=LONG_WAIT_SECONDS))
         yield

@@ -1,4 +1,4 @@
-"""A season among the years of the record: its SPI, its rank, its likes, and how it may end."""
+"""A season among the years of the record: its SPI, its rank, similar years, and how it may end."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from forecaster.rain.calendar import dates_between
 from forecaster.rain.classes import departure_percent
 from forecaster.rain.season_totals import SeasonTotals
 from forecaster.rain.spi import spi_of
+from forecaster.report.summaries.departures import NORMAL_CLASS, Doubt, Season
 from forecaster.report.summaries.observed import Series
-from forecaster.report.summaries.season_so_far import NORMAL_CLASS, Doubt, Season
 
 SIMILAR_YEARS = 3
 MIN_YEARS = 30
@@ -29,7 +29,7 @@ class PastYear:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Ranking:
     spi: float | None
     rank: int
     """1 is the driest. Years with the same total share the middle of their places."""
@@ -51,7 +51,7 @@ class PastSeasons:
     normal_mm: float
     """Of the whole season, with any allowance for the source's bias."""
 
-    def standing(self) -> Standing | None:
+    def ranking(self) -> Ranking | None:
         """Against the same days of other years, so that a gap is no deficit."""
         if self.season.percent is None:
             return None
@@ -61,7 +61,7 @@ class PastSeasons:
         # Alike both in the total and in when it came.
         apart_mm = np.abs(past_mm - running_mm)
         distance = np.where(is_other, apart_mm[:, -1] + apart_mm.mean(axis=1), np.inf)
-        return Standing(
+        return Ranking(
             spi_of(total_mm, past_mm[:, -1]),
             rank=1 + int((others_mm < total_mm).sum() + (others_mm == total_mm).sum() // 2),
             years=1 + len(others_mm),

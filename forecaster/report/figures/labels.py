@@ -19,7 +19,7 @@ WIDE_LETTER_EMS = 0.93
 
 
 @dataclass(frozen=True)
-class Wanted:
+class LabelChoices:
     texts: Sequence[str]
     """The fullest first. A text may have several lines."""
     points: Points
@@ -27,7 +27,7 @@ class Wanted:
 
 
 def place_labels(
-    wanted: Sequence[Wanted], size: Points, em: float
+    wanted: Sequence[LabelChoices], size: Points, em: float
 ) -> list[tuple[str, Points] | None]:
     """For each, its text and centre, or None if not even its shortest text finds room.
 

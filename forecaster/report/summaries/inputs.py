@@ -21,11 +21,11 @@ from forecaster.rain.issues import Issue, Kind
 from forecaster.rain.sources import OFFICE_SOURCES, Source
 from forecaster.rain.verdicts import DoubtedReading
 from forecaster.report.summaries.accuracy import SCORED_DAYS, Scorer
+from forecaster.report.summaries.departures import reported_period
 from forecaster.report.summaries.forecasts import Forecast, forecasts_of
 from forecaster.report.summaries.gauges import EXPECTED_FOR_DAYS
 from forecaster.report.summaries.observed import Readings, arrange_readings
 from forecaster.report.summaries.past_forecasts import past_forecasts
-from forecaster.report.summaries.season_so_far import reported_period
 from forecaster.store.areas import read_atlas
 from forecaster.store.connection import Database
 from forecaster.store.doubts import unconfirmed_readings
@@ -36,7 +36,7 @@ from forecaster.store.report_queries import read_scored_forecasts
 
 
 @dataclass(frozen=True)
-class Records:
+class ReportInputs:
     issue: Issue
     atlas: Atlas
     district_map: str
@@ -58,7 +58,9 @@ class Records:
     is_simulated: bool
 
 
-def read_records(db: Database, issue: Issue, district_map: str, sources: Sources) -> Records:
+def read_report_inputs(
+    db: Database, issue: Issue, district_map: str, sources: Sources
+) -> ReportInputs:
     issue_date, as_of = issue.issue_date, issue.batch_id
     atlas = read_atlas(db, as_of=as_of)
     district_map, shown, forecasts = _read_forecasts(db, issue, atlas, district_map)
@@ -73,7 +75,7 @@ def read_records(db: Database, issue: Issue, district_map: str, sources: Sources
         _withhold_the_mornings_grid(figures, atlas)
     readings = arrange_readings(figures, atlas, max(period.last_date, issue_date))
     doubted = unconfirmed_readings(db, issue_date - MAX_DELAY_DAYS * DAY, seen_date, as_of=as_of)
-    return Records(
+    return ReportInputs(
         issue,
         atlas,
         district_map,

@@ -16,8 +16,8 @@ MAX_REPLY_BYTES = 100_000
 
 
 class _Replies(io.RawIOBase):
-    def __init__(self, link: "Link", connection: socket.socket) -> None:
-        self.link, self.connection, self.bytes_read = link, connection, 0
+    def __init__(self, smtp: "SmtpConnection", sock: socket.socket) -> None:
+        self.smtp, self.sock, self.bytes_read = smtp, sock, 0
 
     def readable(self) -> bool:
         return True
@@ -25,28 +25,28 @@ class _Replies(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if self.bytes_read > MAX_REPLY_BYTES:
             raise OSError("its reply does not end")
-        self.connection.settimeout(self.link.seconds_left())
-        count = self.connection.recv_into(buffer)
+        self.sock.settimeout(self.smtp.seconds_left())
+        count = self.sock.recv_into(buffer)
         self.bytes_read += count
         return count
 
 
-class Link(smtplib.SMTP):
+class SmtpConnection(smtplib.SMTP):
     def __init__(self, host: str, port: int, *, seconds: float, **options: Any) -> None:
-        self.allow(seconds)
+        self.set_deadline(seconds)
         super().__init__(host, port, timeout=seconds, **options)
 
-    def allow(self, seconds: float) -> None:
+    def set_deadline(self, seconds: float) -> None:
         """All that follows must be over within this time."""
         self.deadline = time.monotonic() + seconds
 
     def seconds_left(self) -> float:
-        if self.has_run_out:
+        if self.is_past_deadline:
             raise TimeoutError("timed out")
         return self.deadline - time.monotonic()
 
     @property
-    def has_run_out(self) -> bool:
+    def is_past_deadline(self) -> bool:
         return time.monotonic() >= self.deadline
 
     def getreply(self) -> tuple[int, bytes]:
@@ -55,21 +55,21 @@ class Link(smtplib.SMTP):
         return super().getreply()
 
 
-class _TlsLink(Link, smtplib.SMTP_SSL):
+class _TlsConnection(SmtpConnection, smtplib.SMTP_SSL):
     pass
 
 
-def open_link(
+def connect(
     host: str, port: int, security: str, context: ssl.SSLContext, *, seconds: float
-) -> Link:
+) -> SmtpConnection:
     """There is no fallback from TLS. smtplib verifies no certificate without a context."""
     if security == "tls":
-        return _TlsLink(host, port, seconds=seconds, context=context)
-    link = Link(host, port, seconds=seconds)
+        return _TlsConnection(host, port, seconds=seconds, context=context)
+    smtp = SmtpConnection(host, port, seconds=seconds)
     try:
         if security == "starttls":
-            link.starttls(context=context)
+            smtp.starttls(context=context)
     except OSError:
-        link.close()
+        smtp.close()
         raise
-    return link
+    return smtp

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from forecaster.config import Config
 from forecaster.files import replacing
-from forecaster.mail.audience import FORECAST_TIMES, Letter, todays_letters
+from forecaster.mail.audience import FORECAST_TIMES, PlannedMessage, plan_messages
 from forecaster.mail.delivery import deliver
 from forecaster.mail.mailer import Mailer
 from forecaster.mail.recipients import MailingList
@@ -30,9 +30,9 @@ def mail_forecast(
     `report` is the issue's, if the run has assembled it already.
     """
     with open_snapshot(mailer.home) as db:
-        letters = todays_letters(db, mailer.home, config, readers, issue)
-        deliveries = [letter.delivery for letter in letters]
-        owed = {each.delivery.address: each for each in letters if each.delivery.is_owed}
+        messages = plan_messages(db, mailer.home, config, readers, issue)
+        deliveries = [planned.delivery for planned in messages]
+        owed = {each.delivery.address: each for each in messages if each.delivery.is_owed}
         if not owed:
             return deliveries, 0
         compose = _composer(mailer, report or read_report(db, config, issue))
@@ -60,16 +60,16 @@ def write_messages(
     for reader in readers.recipients:
         if reader.places(*FORECAST_TIMES):
             delivery = Delivery(issue_date, issue.mail_topic, reader.address)
-            message = compose(Letter(delivery, reader.areas(*FORECAST_TIMES)))
+            message = compose(PlannedMessage(delivery, reader.areas(*FORECAST_TIMES)))
             paths.append(folder / f"{issue_date}-{reader.address.replace('/', '_')}.eml")
             with replacing(paths[-1]) as partial:
                 partial.write_bytes(message.as_bytes())
     return paths
 
 
-def _composer(mailer: Mailer, report: "DayReport") -> Callable[[Letter], EmailMessage]:
+def _composer(mailer: Mailer, report: "DayReport") -> Callable[[PlannedMessage], EmailMessage]:
     from forecaster.mail.message import forecast_message
     from forecaster.report.documents.pages import Templates
 
     templates = Templates(mailer.home.templates)
-    return lambda letter: forecast_message(mailer, templates, report, letter)
+    return lambda planned: forecast_message(mailer, templates, report, planned)

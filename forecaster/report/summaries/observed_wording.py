@@ -1,4 +1,4 @@
-"""What has been read, in English. Every amount comes with its date and any doubt about it."""
+"""Observed rain, in English. Every amount comes with its date and any doubt about it."""
 
 from collections.abc import Sequence
 

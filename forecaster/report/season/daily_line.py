@@ -6,7 +6,7 @@ from forecaster.rain.issues import Issue
 from forecaster.report.season import wording
 from forecaster.report.season.drought import due_date
 from forecaster.report.season.summary import SeasonReport, read_season
-from forecaster.report.summaries.season_so_far import reported_period
+from forecaster.report.summaries.departures import reported_period
 from forecaster.store.areas import read_atlas
 from forecaster.store.connection import Database
 

@@ -25,14 +25,14 @@ def gauge_table(history: History) -> pd.DataFrame:
     districts = history.atlas
     in_state = np.isfinite(districts.spread_over_field(np.zeros_like(history.rain_mm[:1]))[0])
     cells = field_cells()[in_state]
-    row, column = np.divmod(cells, COARSE.columns)
+    latitude, longitude = COARSE.centres(cells)
     district = (districts.field_shares[in_state] * districts.areas_km2).argmax(axis=1)
     sites = pd.DataFrame(
         {
             "station": [f"Cell {cell}" for cell in cells],
             "district": np.array(districts.names)[district],
-            "latitude": COARSE.latitudes[row],
-            "longitude": COARSE.longitudes[column],
+            "latitude": latitude,
+            "longitude": longitude,
         }
     )
     table = pd.DataFrame({"date": history.dates}).merge(sites, how="cross")

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from forecaster.geography.atlas import shipped_atlas, weighted_means
-from forecaster.geography.grids import COARSE, WINDOW, field_cells
+from forecaster.geography.grids import field_cells, field_cells_in_window
 from forecaster.home import Home
 from forecaster.model.climatology import (
     CLIMATOLOGY_FILE,
@@ -29,8 +29,7 @@ if __name__ == "__main__":
     span = date(NORMAL_YEARS[0], 1, 1), date(NORMAL_YEARS[-1], 12, 31)
     with open_snapshot(Home(Path(sys.argv[1]))) as db:
         field_mm = field_table().read_best(db, *span, [Source.COARSE_GRID])
-    latitude, longitude = np.meshgrid(WINDOW.latitudes, WINDOW.longitudes)
-    field_mm[:, ~np.isin(field_cells(), COARSE.cell_of(latitude, longitude))] = np.nan
+    field_mm[:, ~field_cells_in_window()] = np.nan
     cell_mean_mm = compute_usual(field_mm, dates_between(*span), NORMAL_YEARS).mean_mm
     single_cells = np.eye(len(field_cells()), dtype=np.float32)[:, np.isfinite(cell_mean_mm[0])]
     shapes = np.hstack([shipped_atlas().distinct.field_shares, single_cells])

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
+from forecaster.geography.grids import Rain, field_cells_in_window
 from forecaster.geography.tables import table_path
 from forecaster.home import Home
 from forecaster.rain.season_totals import RECORD_YEARS, SEASON_TOTALS_FILE, span_edges
@@ -31,8 +31,7 @@ if __name__ == "__main__":
     first_date, last_date = date(RECORD_YEARS[0], 1, 1), date(RECORD_YEARS[-1], 12, 31)
     with open_snapshot(Home(Path(sys.argv[1]))) as db:
         field_mm = field_table().read_best(db, first_date, last_date, [Source.COARSE_GRID])
-    latitude, longitude = np.meshgrid(WINDOW.latitudes, WINDOW.longitudes)
-    cells = np.flatnonzero(np.isin(field_cells(), COARSE.cell_of(latitude, longitude)))
+    cells = np.flatnonzero(field_cells_in_window())
     starts = np.concatenate([span_edges(year)[:-1] for year in RECORD_YEARS])
     spans = np.split(field_mm[:, cells], (starts[1:] - starts[0]).astype(np.intp))
     span_mm = np.array([span_total_mm(each) for each in spans])

@@ -27,7 +27,6 @@ if __name__ == "__main__":
     dates = dates_between(*span)
     is_sound = dates.astype("datetime64[Y]") != np.datetime64("2010")
     records_mm = compute_records(field_mm[is_sound], dates[is_sound])
-    row, column = np.divmod(field_cells(), COARSE.columns)
-    table = np.column_stack([COARSE.latitudes[row], COARSE.longitudes[column], records_mm.T])
+    table = np.column_stack([*COARSE.centres(field_cells()), records_mm.T])
     header = f"latitude,longitude,{MONTHS}"
     np.savetxt(table_path(RECORDS_FILE), table, "%g", ",", header=header, comments="")

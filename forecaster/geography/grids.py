@@ -10,6 +10,9 @@ from forecaster.geography.tables import read_table
 
 # Rain in mm. NaN is missing, never dry.
 Rain = NDArray[np.float32]
+Degrees = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 # Coastal and border cells are mostly sea or abroad, so this is well under a half.
 MIN_FIELD_COVER = 0.2
@@ -30,11 +33,11 @@ class Grid:
         return self.rows, self.columns
 
     @property
-    def latitudes(self) -> NDArray[np.float64]:
+    def latitudes(self) -> Degrees:
         return self.south_latitude + self.step_degrees * np.arange(self.rows, dtype=np.float64)
 
     @property
-    def longitudes(self) -> NDArray[np.float64]:
+    def longitudes(self) -> Degrees:
         return self.west_longitude + self.step_degrees * np.arange(self.columns, dtype=np.float64)
 
     @property
@@ -50,9 +53,13 @@ class Grid:
             south + self.rows * self.step_degrees,
         )
 
-    def cell_of(
-        self, latitude: NDArray[np.float64], longitude: NDArray[np.float64]
-    ) -> NDArray[np.intp]:
+    def centres(self, cells: Indices | None = None) -> tuple[Degrees, Degrees]:
+        """The latitudes and longitudes of the cells with these flat indices, or of every cell."""
+        cells = np.arange(self.rows * self.columns) if cells is None else cells
+        row, column = np.divmod(cells, self.columns)
+        return self.latitudes[row], self.longitudes[column]
+
+    def cell_of(self, latitude: Degrees, longitude: Degrees) -> Indices:
         """The flat index of the cell that holds each point on the grid."""
         row = np.floor((latitude - self.south_latitude) / self.step_degrees + 0.5).astype(np.intp)
         column = np.floor((longitude - self.west_longitude) / self.step_degrees + 0.5).astype(
@@ -68,7 +75,7 @@ WINDOW = Grid(0.25, rows=45, columns=49, south_latitude=21.0, west_longitude=68.
 
 
 @cache
-def field_cells() -> NDArray[np.intp]:
+def field_cells() -> Indices:
     """The flat index in the 1 degree grid of each of the regional field's 357 cells."""
     return np.array(
         [
@@ -79,11 +86,20 @@ def field_cells() -> NDArray[np.intp]:
     )
 
 
+def field_cells_in_window() -> Mask:
+    """(field cells,): those that overlap the window."""
+    return np.isin(field_cells(), COARSE.cell_of(*WINDOW.centres()))
+
+
 def regional_field(rain_mm: Rain, grid: Grid) -> Rain:
     """Average (days, rows, columns) of either grid into (days, field cells)."""
     if grid != COARSE:
-        by_row = _overlap(COARSE.latitudes, grid.latitudes, grid.step_degrees)
-        by_column = _overlap(COARSE.longitudes, grid.longitudes, grid.step_degrees).T
+        by_row = overlap_shares(
+            COARSE.latitudes, COARSE.step_degrees, grid.latitudes, grid.step_degrees
+        )
+        by_column = overlap_shares(
+            COARSE.longitudes, COARSE.step_degrees, grid.longitudes, grid.step_degrees
+        ).T
         cover = by_row @ np.isfinite(rain_mm).astype(np.float32) @ by_column
         total = by_row @ np.nan_to_num(rain_mm) @ by_column
         rain_mm = mean_where_covered(total, cover, min_cover=MIN_FIELD_COVER)
@@ -92,8 +108,7 @@ def regional_field(rain_mm: Rain, grid: Grid) -> Rain:
 
 def window_of(fine_mm: Rain) -> Rain:
     """Cut (days, window cells) out of (days, rows, columns) of the 0.25 degree grid."""
-    latitude, longitude = np.meshgrid(WINDOW.latitudes, WINDOW.longitudes, indexing="ij")
-    return fine_mm.reshape(len(fine_mm), -1)[:, FINE.cell_of(latitude, longitude).ravel()]
+    return fine_mm.reshape(len(fine_mm), -1)[:, FINE.cell_of(*WINDOW.centres())]
 
 
 def mean_where_covered(total: Rain, cover: Rain, *, min_cover: float) -> Rain:
@@ -103,7 +118,9 @@ def mean_where_covered(total: Rain, cover: Rain, *, min_cover: float) -> Rain:
     return mean
 
 
-def _overlap(coarse: NDArray[np.float64], fine: NDArray[np.float64], step: float) -> Rain:
-    """The share of each 1 degree interval that each finer interval covers."""
-    distance = np.abs(coarse[:, None] - fine[None, :])
-    return np.clip((1 + step) / 2 - distance, 0, step).astype(np.float32)
+def overlap_shares(centres: Degrees, width: float, others: Degrees, other_width: float) -> Rain:
+    """(centres, others): the share of each interval on one axis that each of the others covers."""
+    distance = np.abs(centres[:, None] - others)
+    shared = np.clip((width + other_width) / 2 - distance, 0, min(width, other_width))
+    # Coordinates in single precision would otherwise give every neighbour a sliver.
+    return np.asarray((shared / width).round(4), np.float32)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from forecaster.geography.grids import Grid, Rain
 
@@ -69,3 +69,12 @@ def joined(lands: Sequence[Land]) -> Land:
 
 def square_degree_km2(latitude: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(KM_PER_DEGREE**2 * np.cos(np.radians(latitude)))
+
+
+def distance_km(
+    latitude: ArrayLike, longitude: ArrayLike, to_latitude: ArrayLike, to_longitude: ArrayLike
+) -> NDArray[np.float64]:
+    """On a flat map, which is good to a few per cent within the state."""
+    east = np.subtract(to_longitude, longitude) * np.cos(np.radians(latitude))
+    km: NDArray[np.float64] = KM_PER_DEGREE * np.hypot(np.subtract(to_latitude, latitude), east)
+    return km

@@ -3,12 +3,9 @@
 import difflib
 from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
 from forecaster.geography.areas import DISTRICTS_41, STATE, name_key
 from forecaster.geography.atlas import Atlas
-from forecaster.geography.land import KM_PER_DEGREE, TILES_PER_DEGREE, joined
+from forecaster.geography.land import TILES_PER_DEGREE, distance_km, joined
 from forecaster.geography.tables import read_table
 
 # Boundaries are simplified, and old registers give positions to the nearest few minutes of arc.
@@ -90,12 +87,3 @@ def is_our_state(name: str) -> bool:
     key, state = name_key(name), name_key(STATE)
     is_close = difflib.SequenceMatcher(None, key, state).ratio() >= MISSPELT_LIKENESS
     return state in key or "राजस्थान" in key or key in _STATE_CODES or is_close
-
-
-def distance_km(
-    latitude: ArrayLike, longitude: ArrayLike, to_latitude: ArrayLike, to_longitude: ArrayLike
-) -> NDArray[np.float64]:
-    """On a flat map, which is good to a few per cent within the state."""
-    east = np.subtract(to_longitude, longitude) * np.cos(np.radians(latitude))
-    km: NDArray[np.float64] = KM_PER_DEGREE * np.hypot(np.subtract(to_latitude, latitude), east)
-    return km

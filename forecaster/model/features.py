@@ -8,17 +8,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from forecaster.geography.grids import COARSE, Rain, field_cells
+from forecaster.geography.grids import COARSE, Indices, Mask, Rain, field_cells
 from forecaster.model.climatology import coarse_rain_mm, shipped_climatology
 from forecaster.model.distribution import Floats
-from forecaster.model.known_readings import Index, Morning
+from forecaster.model.known_readings import Morning
 from forecaster.rain.calendar import CALENDAR_DAYS, Dates, calendar_day, year_of
 from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS
 from forecaster.rain.history import History
 
-Mask = NDArray[np.bool_]
 Inputs = dict[str, Floats]
 
 WINDOW_DAYS = 210
@@ -84,7 +82,7 @@ def record_of(history: History, morning: Morning | None = None) -> Record:
 
 
 def place_inputs(
-    record: Record, days: Index, places: Index, is_morning: Mask, hidden: Mask | None = None
+    record: Record, days: Indices, places: Indices, is_morning: Mask, hidden: Mask | None = None
 ) -> Inputs:
     """The 210 days up to each of `days` at (days, n) places, oldest first, and where they lie.
 
@@ -106,7 +104,7 @@ def place_inputs(
 
 
 def regional_inputs(
-    record: Record, days: Index, is_morning: Mask, hidden: Mask | None = None
+    record: Record, days: Indices, is_morning: Mask, hidden: Mask | None = None
 ) -> Inputs:
     """Maps of the fortnight up to each of `days`, each with a mask of what was seen; the date.
 
@@ -136,12 +134,12 @@ def regional_inputs(
     }
 
 
-def rain_maps(record: Record, days: Index) -> Rain:
+def rain_maps(record: Record, days: Indices) -> Rain:
     """The field on `days`, as (..., rows, columns)."""
     return record.field_mm[days].take(map_cells(record.shift), axis=-1)
 
 
-def map_cells(shift: tuple[int, int] = (0, 0)) -> Index:
+def map_cells(shift: tuple[int, int] = (0, 0)) -> Indices:
     """(rows, columns): the field cell at each point of a map; the spare last one off the land."""
     rows, columns = np.divmod(field_cells(), COARSE.columns)
     rows, columns = rows - MAP_ROWS[0] - shift[0], columns - MAP_COLUMNS[0] - shift[1]

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.geography.grids import COARSE
+from forecaster.geography.grids import COARSE, Mask
 from forecaster.geography.land import square_degree_km2
 from forecaster.model.distribution import EDGES_MM
-from forecaster.model.features import Mask
 from forecaster.model.guided_inputs import NO_RUN, Guidance
 from forecaster.model.guided_weights import GuidedCard, ModelWeights, Weights
 from forecaster.model.predictors import Cases, Prediction, Predictor

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from forecaster.geography.grids import Indices
 from forecaster.model.distribution import EDGES_MM
 from forecaster.model.guided import Values, branch, chances_from_each_edge, sizes_km2
 from forecaster.model.guided_inputs import Guidance
 from forecaster.model.guided_weights import ModelWeights, SharedWeights, Weights
-from forecaster.model.known_readings import Index
 from forecaster.model.predictors import Cases, Prediction
 from forecaster.rain.calendar import Dates
 
@@ -62,7 +62,7 @@ class Pairs:
     rain_only_chances: Values
     """Of reaching each of those."""
 
-    def at(self, cases: Index) -> "Pairs":
+    def at(self, cases: Indices) -> "Pairs":
         arrays = {name: values[cases] for name, values in vars(self).items() if name != "guidance"}
         return Pairs(self.guidance.at(cases), **arrays)
 

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.geography.atlas import Atlas, weighted_means
-from forecaster.geography.grids import WINDOW, Rain
+from forecaster.geography.grids import WINDOW, Indices, Rain
 from forecaster.model.distribution import Floats
-from forecaster.model.known_readings import Index
 from forecaster.rain.arrival import runs_known_on
 from forecaster.rain.days import DAY, LEAD_DAYS, window
 from forecaster.rain.guidance import GuidanceRun
@@ -38,7 +37,7 @@ class Guidance:
     def is_present(self) -> NDArray[np.bool_]:
         return np.asarray(np.isfinite(self.raw_mm))
 
-    def at(self, cases: Index) -> "Guidance":
+    def at(self, cases: Indices) -> "Guidance":
         arrays = {name: values for name, values in vars(self).items() if name != "models"}
         return replace(self, **{name: values[:, cases] for name, values in arrays.items()})
 

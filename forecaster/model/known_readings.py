@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forecaster.geography.atlas import Atlas, weighted_means
-from forecaster.geography.grids import Rain
+from forecaster.geography.grids import Indices, Rain
 from forecaster.rain.arrival import whole_day_delay
 from forecaster.rain.history import History
-
-Index = NDArray[np.intp]
 
 NO_READING = -1
 
@@ -25,7 +22,7 @@ class Morning:
     place_mm: Rain
     """(days, places)."""
 
-    def field_mm(self, days: Index) -> Rain:
+    def field_mm(self, days: Indices) -> Rain:
         return self.districts.spread_over_field(self.district_mm[days])
 
 
@@ -33,14 +30,14 @@ class Morning:
 class Known:
     """What could be seen on some issue dates. Days count from the history's first."""
 
-    newest_day: Index
+    newest_day: Indices
     """(issue dates, places): the day of each place's newest reading, or NO_READING."""
     morning: Morning | None
     """How the issue date's own rain day looked, if its readings count but its grid does not."""
 
 
 def known_on(
-    history: History, issue_days: Index, *, delay_days: int, is_live: bool = False
+    history: History, issue_days: Indices, *, delay_days: int, is_live: bool = False
 ) -> Known:
     """Each place's newest reading on each issue date, at this delay."""
     days = len(history.rain_mm)

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from forecaster.geography.grids import Indices, Mask
 from forecaster.model.cards import Card
 from forecaster.model.climatology import Usual
 from forecaster.model.distribution import Floats, expected_mm, with_rainy_odds
-from forecaster.model.features import CORRECTION_POWER, Mask, Record, record_of
+from forecaster.model.features import CORRECTION_POWER, Record, record_of
 from forecaster.model.guided_inputs import Guidance
-from forecaster.model.known_readings import NO_READING, Index, Morning
+from forecaster.model.known_readings import NO_READING, Morning
 from forecaster.model.runtime import Network
 from forecaster.rain.calendar import Dates, calendar_day
 from forecaster.rain.days import MAX_DELAY_DAYS
@@ -41,10 +42,10 @@ class Cases:
     history: History
     morning: Morning | None
     usual: Usual
-    place: Index
-    issue_day: Index
-    lead_days: Index
-    newest_day: Index
+    place: Indices
+    issue_day: Indices
+    lead_days: Indices
+    newest_day: Indices
     is_coarse: Mask
     """The place's newest reading came from the 1 degree grid."""
     correction: Floats
@@ -73,7 +74,7 @@ class Cases:
         return np.asarray((self.newest_day == self.issue_day) & (self.morning is not None))
 
     @cached_property
-    def horizon_days(self) -> Index:
+    def horizon_days(self) -> Indices:
         """From the newest reading to the target date."""
         return self.issue_day + self.lead_days - self.newest_day
 

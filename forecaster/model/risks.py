@@ -81,4 +81,4 @@ def wet_three_days_terms(forecast_mm: Values) -> Values:
 
 
 def logistic(log_odds: Values) -> Values:
-    return 1 / (1 + np.exp(-log_odds))
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

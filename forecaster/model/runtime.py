@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from forecaster.geography.grids import Indices, Mask
 from forecaster.model.distribution import Floats
-from forecaster.model.features import Mask, Record, place_inputs, regional_inputs
-from forecaster.model.known_readings import Index
+from forecaster.model.features import Record, place_inputs, regional_inputs
 
 # Bounds the memory that inputs take; the network itself always runs on one day.
 DAYS_PER_CHUNK = 64
@@ -43,7 +43,7 @@ class Network:
         self._inputs = inputs
         self._places_per_call = int(self._run.get_input_details()["rain_mm"]["shape"][1])
 
-    def predict(self, record: Record, days: Index, *, is_morning: Mask) -> Floats:
+    def predict(self, record: Record, days: Indices, *, is_morning: Mask) -> Floats:
         """(days, places, horizons) in mm, or with a last axis of the bands' chances."""
         chunks = (
             slice(first, first + DAYS_PER_CHUNK) for first in range(0, len(days), DAYS_PER_CHUNK)
@@ -52,7 +52,7 @@ class Network:
             [self._predict_chunk(record, days[at], is_morning[at]) for at in chunks]
         )
 
-    def _predict_chunk(self, record: Record, days: Index, is_morning: Mask) -> Floats:
+    def _predict_chunk(self, record: Record, days: Indices, is_morning: Mask) -> Floats:
         place_count = len(record.position)
         regional = regional_inputs(record, days, is_morning) if "maps" in self._inputs else {}
         blocks = []

@@ -77,7 +77,7 @@ def reject(db: Database, choice: Choice, *, now: datetime) -> list[Reading]:
 
 
 def undo(db: Database, choice: Choice, *, was_confirmed: bool, now: datetime) -> list[Reading]:
-    """The readings are judged again as if the operator had not spoken."""
+    """The readings are judged again as if there had been no ruling."""
     rulings = standing_rulings(db, *choice.span)
     readings = choice.among([each for each in rulings if each.is_confirmed == was_confirmed])
     if not readings:

@@ -9,11 +9,11 @@ import numpy as np
 
 from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, AreaKind
 from forecaster.geography.grids import Rain
-from forecaster.quality.accounts import Account, Layer
+from forecaster.quality.cross_check import CrossCheck
 from forecaster.quality.gauge_settling import GaugeDays, read_gauges
-from forecaster.quality.points import Kind, Region
+from forecaster.quality.points import PointKind, Region
 from forecaster.quality.rulings import apply_rulings
-from forecaster.quality.witnesses import Witnesses
+from forecaster.quality.source_readings import Layer, SourceReadings
 from forecaster.quality.year_faults import YearFault, find_year_faults
 from forecaster.rain.calendar import dates_between
 from forecaster.rain.figures import Figures
@@ -30,7 +30,7 @@ YEARS_AT_A_TIME = 12
 @dataclass(frozen=True)
 class Evidence:
     first_date: date
-    witnesses: Witnesses
+    cross_check: CrossCheck
     gauges: GaugeDays | None
 
     def days_of(self, span: tuple[date, date]) -> slice:
@@ -40,10 +40,10 @@ class Evidence:
 def read_evidence(
     db: Database, region: Region, sites: Sequence[KnownSite], first_date: date, last_date: date
 ) -> Evidence:
-    """Every source's account as it was sent, with the operator's rulings applied."""
+    """Every source's readings as they were sent, with the operator's rulings applied."""
     span, districts = (first_date, last_date), region.atlas.districts
     dates, cells = dates_between(*span), _read_cells(db, *span)
-    accounts = []
+    sources = []
     both_maps = region.atlas.select(
         area for area in region.atlas.distinct if area.kind == AreaKind.DISTRICT
     )
@@ -52,15 +52,15 @@ def read_evidence(
             layers = _district_layers(figures, region)
             for kind, rain_mm in cells.get(source, {}).items():
                 layers[kind] = Layer(region.cells(kind), rain_mm)
-            accounts.append(Account(source, dates, region, layers))
+            sources.append(SourceReadings(source, dates, region, layers))
     rulings = standing_rulings(db, *span)
-    for account in accounts:
-        apply_rulings(account, rulings)
+    for readings in sources:
+        apply_rulings(readings, rulings)
     gauges = read_gauges(db, region, sites, rulings, *span) if sites else None
     if gauges:
-        accounts.insert(0, gauges.account)
+        sources.insert(0, gauges.readings)
     guidance = partial(wettest_guidance, db, districts, *span)
-    return Evidence(first_date, Witnesses(region, accounts, guidance), gauges)
+    return Evidence(first_date, CrossCheck(region, sources, guidance), gauges)
 
 
 def read_year_faults(
@@ -74,22 +74,24 @@ def read_year_faults(
     return faults
 
 
-def _district_layers(figures: Figures, region: Region) -> dict[Kind, Layer]:
+def _district_layers(figures: Figures, region: Region) -> dict[PointKind, Layer]:
     def amounts(area_set: str) -> Rain:
         areas = (area.original for area in region.atlas.of_set(area_set))
         return figures.rain_mm[:, figures.areas.positions(areas)].astype(np.float32)
 
-    layers = {Kind.DISTRICTS: Layer(region.districts, amounts(DISTRICTS_33))}
+    layers = {PointKind.DISTRICTS: Layer(region.districts, amounts(DISTRICTS_33))}
     is_redrawn = [area.area_set == DISTRICTS_41 for area in figures.areas]
     if np.isfinite(figures.rain_mm[:, is_redrawn]).any():
-        layers[Kind.NEW_MAP] = Layer(region.new_map, amounts(DISTRICTS_41))
+        layers[PointKind.NEW_MAP] = Layer(region.new_map, amounts(DISTRICTS_41))
     return layers
 
 
-def _read_cells(db: Database, first_date: date, last_date: date) -> dict[Source, dict[Kind, Rain]]:
-    cells: dict[Source, dict[Kind, Rain]] = {}
-    for kind, table in ((Kind.FIELD, field_table()), (Kind.WINDOW, window_table())):
-        for source, said in table.read(db, first_date, last_date, as_sent=True).items():
+def _read_cells(
+    db: Database, first_date: date, last_date: date
+) -> dict[Source, dict[PointKind, Rain]]:
+    cells: dict[Source, dict[PointKind, Rain]] = {}
+    for kind, table in ((PointKind.FIELD, field_table()), (PointKind.WINDOW, window_table())):
+        for source, held in table.read(db, first_date, last_date, as_sent=True).items():
             if source in GRID_SOURCES:
-                cells.setdefault(source, {})[kind] = said.spread((first_date, last_date))
+                cells.setdefault(source, {})[kind] = held.spread((first_date, last_date))
     return cells

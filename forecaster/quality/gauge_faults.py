@@ -5,9 +5,9 @@ None looks ahead, so later readings never change an earlier day's flag.
 
 import numpy as np
 
-from forecaster.geography.grids import Rain
-from forecaster.geography.places import distance_km
-from forecaster.quality.points import Mask, Points
+from forecaster.geography.grids import Mask, Rain
+from forecaster.geography.land import distance_km
+from forecaster.quality.points import Points
 from forecaster.rain.classes import RAINY_MM
 from forecaster.rain.gauges import Quality
 
@@ -54,11 +54,13 @@ def _count_neighbours(points: Points, *masks: Mask) -> list[Rain]:
     """For each of (days, gauges): how many others, near or in the same district, are marked."""
     places = np.column_stack([points.latitude, points.longitude]) / SQUARE_DEGREES
     squares, square = np.unique(
-        np.column_stack([places.round() * SQUARE_DEGREES, points.home]), axis=0, return_inverse=True
+        np.column_stack([places.round() * SQUARE_DEGREES, points.district]),
+        axis=0,
+        return_inverse=True,
     )
-    north, east, home = squares.T
+    north, east, district = squares.T
     is_near = distance_km(north[:, None], east[:, None], north, east) <= NEIGHBOUR_KM
-    weights = (is_near | (home[:, None] == home)).T.astype(np.float32)
+    weights = (is_near | (district[:, None] == district)).T.astype(np.float32)
     order = np.argsort(square)
     starts = np.searchsorted(square[order], np.arange(len(squares)))
     counts = (np.add.reduceat(mask[:, order], starts, axis=1, dtype=np.float32) for mask in masks)
@@ -89,7 +91,7 @@ def _is_dripping(rain_mm: Rain, steady_mm: Rain, points: Points) -> Mask:
 
 
 def _is_dead(rain_mm: Rain, points: Points) -> Mask:
-    """Stuck at zero: since its last rain, a gauge has missed days that soaked its neighbours."""
+    """Whether a gauge has read zero on several of its neighbours' wet days since its last rain."""
     is_wet = rain_mm >= WET_NEIGHBOUR_MM
     days = np.flatnonzero(is_wet.sum(axis=1) >= 2)
     if len(days) < DEAD_MISSED_DAYS:
@@ -98,8 +100,8 @@ def _is_dead(rain_mm: Rain, points: Points) -> Mask:
     missed = np.zeros(rain_mm.shape, np.int16)
     missed[days] = (rain_mm[days] == 0) & (wet >= 2) & (wet >= WET_NEIGHBOUR_SHARE * reporting)
     missed = missed.cumsum(axis=0, dtype=np.int16)
-    forgiven = np.maximum.accumulate(missed * (rain_mm > 0), axis=0)
+    not_counted = np.maximum.accumulate(missed * (rain_mm > 0), axis=0)
     window = DEAD_WINDOW_DAYS
-    forgiven[window:] = np.maximum(forgiven[window:], missed[:-window])
-    is_dead: Mask = (rain_mm == 0) & (missed - forgiven >= DEAD_MISSED_DAYS)
+    not_counted[window:] = np.maximum(not_counted[window:], missed[:-window])
+    is_dead: Mask = (rain_mm == 0) & (missed - not_counted >= DEAD_MISSED_DAYS)
     return is_dead

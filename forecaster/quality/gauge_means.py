@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, Area
 from forecaster.geography.atlas import Atlas
-from forecaster.geography.grids import COARSE, Rain, field_cells
-from forecaster.quality.points import Mask
+from forecaster.geography.grids import COARSE, Mask, Rain, field_cells
 from forecaster.rain.gauges import Site
 from forecaster.rain.sources import Source
 

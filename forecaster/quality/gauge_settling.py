@@ -1,4 +1,4 @@
-"""Gauges on their way into the quality stage, and out of it as flags, averages and the field."""
+"""Reading gauges for the quality checks, and storing their flags, district averages and cells."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +9,14 @@ import pandas as pd
 
 from forecaster.geography.areas import AreaKind
 from forecaster.geography.atlas import Atlas
-from forecaster.geography.grids import Rain
-from forecaster.quality.accounts import Account, Layer
+from forecaster.geography.grids import Indices, Mask, Rain
 from forecaster.quality.gauge_faults import STUCK_HOURS, flag_gauges
 from forecaster.quality.gauge_means import active_gauges, gauge_district_means, gauge_field
-from forecaster.quality.points import Indices, Kind, Mask, Region
+from forecaster.quality.points import PointKind, Region
 from forecaster.quality.rulings import apply_rulings
+from forecaster.quality.source_readings import Layer, SourceReadings
 from forecaster.rain.calendar import dates_between
+from forecaster.rain.days import Span
 from forecaster.rain.figures import Figures, are_same
 from forecaster.rain.gauges import KnownSite, Quality, Site
 from forecaster.rain.sources import Source
@@ -25,8 +26,6 @@ from forecaster.store.connection import Database
 from forecaster.store.figures import add_area_readings, long_form, newest_readings
 from forecaster.store.gauges import put_gauge_flags, standing_gauge_days, steady_hours
 
-Span = tuple[date, date]
-
 _QUALITY_OF_RULE = {Rule.SPIKE: Quality.SPIKE, Rule.REJECTED: Quality.REJECTED}
 
 
@@ -34,7 +33,7 @@ _QUALITY_OF_RULE = {Rule.SPIKE: Quality.SPIKE, Rule.REJECTED: Quality.REJECTED}
 class GaugeDays:
     """Arrays are of (days, sites)."""
 
-    account: Account
+    readings: SourceReadings
     sites: list[Site]
     is_active: Mask
     faults: dict[Quality, Mask]
@@ -62,8 +61,8 @@ def read_gauges(
     steady_mm[steady["day"], column_of[steady["site_id"]]] = steady["rain_mm"]
 
     layer = Layer(region.gauges(sites), rain_mm)
-    account = Account(Source.GAUGES, dates, region, {Kind.GAUGES: layer})
-    apply_rulings(account, rulings, np.array([site.gauge_id for site in sites]))
+    readings = SourceReadings(Source.GAUGES, dates, region, {PointKind.GAUGES: layer})
+    apply_rulings(readings, rulings, np.array([site.gauge_id for site in sites]))
     faults = flag_gauges(
         layer.believed_mm,
         layer.points,
@@ -75,7 +74,7 @@ def read_gauges(
         is_faulty &= ~layer.is_confirmed
         layer.believed_mm[is_faulty] = np.nan
     layer.is_partial = faults[Quality.INCOMPLETE]
-    return GaugeDays(account, sites, active_gauges(np.isfinite(rain_mm) & ~is_partial), faults)
+    return GaugeDays(readings, sites, active_gauges(np.isfinite(rain_mm) & ~is_partial), faults)
 
 
 def put_gauge_results(
@@ -85,7 +84,7 @@ def put_gauge_results(
     districts = atlas.select(area for area in atlas.distinct if area.kind == AreaKind.DISTRICT)
     nothing = np.zeros((days.stop, 0), np.float32)
     sites, is_active = (gauges.sites, gauges.is_active) if gauges else ([], nothing > 0)
-    usable_mm = gauges.account.layers[Kind.GAUGES].believed_mm if gauges else nothing
+    usable_mm = gauges.readings.layers[PointKind.GAUGES].believed_mm if gauges else nothing
     put_gauge_flags(db, batch_id, _flags(gauges, days), *span)
     means = gauge_district_means(usable_mm[days], is_active[days], sites, districts)
     _put_district_means(db, batch_id, districts, means, span)
@@ -106,17 +105,17 @@ def _columns(known: Sequence[KnownSite], site_ids: Indices) -> tuple[list[Site],
 def _flags(gauges: GaugeDays | None, days: slice) -> pd.DataFrame:
     if gauges is None:
         return pd.DataFrame(columns=["gauge_id", "rain_date", "quality"])
-    account, qualities = gauges.account, list(Quality)
-    judged = [_QUALITY_OF_RULE.get(doubt.rule, Quality.UNCONFIRMED) for doubt in account.doubts]
+    readings, qualities = gauges.readings, list(Quality)
+    judged = [_QUALITY_OF_RULE.get(doubt.rule, Quality.UNCONFIRMED) for doubt in readings.doubts]
     # A believed reading's cause is -1, which picks the last of these.
     codes = np.array([*map(qualities.index, judged), -1], np.int8)
-    which = codes[account.layers[Kind.GAUGES].cause[days]]
+    which = codes[readings.layers[PointKind.GAUGES].cause[days]]
     for quality, is_faulty in gauges.faults.items():
         which[is_faulty[days]] = qualities.index(quality)
     day, column = np.nonzero(which >= 0)
     flags = {
         "gauge_id": np.array([site.gauge_id for site in gauges.sites], np.int32)[column],
-        "rain_date": account.dates[days].astype("datetime64[s]")[day],
+        "rain_date": readings.dates[days].astype("datetime64[s]")[day],
         "quality": pd.Categorical.from_codes(which[day, column], pd.Index(map(str, Quality))),
     }
     return pd.DataFrame(flags)

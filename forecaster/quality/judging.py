@@ -6,19 +6,18 @@ The surest doubts come first, so that a reading which is plainly false supports 
 from collections.abc import Sequence
 
 from forecaster.quality import contradictions, day_faults
+from forecaster.quality.cross_check import CrossCheck
 from forecaster.quality.extremes import doubt_extremes
-from forecaster.quality.points import Kind
-from forecaster.quality.witnesses import Witnesses
 from forecaster.quality.year_faults import YearFault, doubt_year
 
 
-def judge(witnesses: Witnesses, year_faults: Sequence[YearFault] = ()) -> None:
-    """Raise every doubt about the witnesses' accounts."""
-    accounts = witnesses.accounts
-    for account in accounts:
+def judge(cross_check: CrossCheck, year_faults: Sequence[YearFault] = ()) -> None:
+    """Run every check on every source, which records the doubts in its own readings."""
+    sources = cross_check.sources
+    for readings in sources:
         for fault in year_faults:
-            if fault.source == account.source:
-                doubt_year(account, fault)
+            if fault.source == readings.source:
+                doubt_year(readings, fault)
     for step in (
         day_faults.doubt_faulty_days,
         day_faults.doubt_implausible_days,
@@ -26,11 +25,11 @@ def judge(witnesses: Witnesses, year_faults: Sequence[YearFault] = ()) -> None:
         contradictions.doubt_zeros_or_rain,
         contradictions.doubt_denied_rain,
     ):
-        for account in accounts:
-            step(account, witnesses)
-    for account in accounts:
-        if Kind.GAUGES not in account.layers and not account.cell_layers:
-            contradictions.doubt_dry_districts(account, witnesses)
-    for account in accounts:
-        if Kind.GAUGES in account.layers:
-            contradictions.overrule_gauges(account, witnesses)
+        for readings in sources:
+            step(readings, cross_check)
+    for readings in sources:
+        if readings.is_table:
+            contradictions.doubt_dry_districts(readings, cross_check)
+    for readings in sources:
+        if readings.is_gauges:
+            contradictions.overrule_gauges(readings, cross_check)

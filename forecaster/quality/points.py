@@ -1,4 +1,4 @@
-"""The places at which sources speak: districts, grid cells or gauges, and what lies around each."""
+"""The points at which rain is read (districts, grid cells or gauges), and their neighbours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,28 +6,24 @@ from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forecaster.geography.areas import CATCHMENTS, DISTRICTS_41
 from forecaster.geography.atlas import Atlas, weighted_means
-from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
-from forecaster.geography.places import distance_km
+from forecaster.geography.grids import COARSE, WINDOW, Degrees, Indices, Mask, Rain, field_cells
+from forecaster.geography.land import distance_km
 from forecaster.quality.wettest_days import cells_around
 from forecaster.rain.gauges import Site
 from forecaster.rain.normals import normal_curves
 
-Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
-Degrees = NDArray[np.float64]
-
 NEIGHBOURING_DISTRICTS = 6
-# One false gauge wets the 0.25 degree cells around it too, so their witnesses stand further off.
+# One false gauge wets the 0.25 degree cells around it too, so a cell is compared with those that
+# lie this many cells away.
 WINDOW_NEIGHBOUR_STEPS = 3
-# A 1 degree cell bears on a district's figure if it holds this share of the district.
+# A false 1 degree cell invalidates a district's average if it holds this share of the district.
 FIELD_CELL_SHARE = 0.1
 
 
-class Kind(StrEnum):
+class PointKind(StrEnum):
     GAUGES = "gauges"
     DISTRICTS = "districts"
     NEW_MAP = "new map"
@@ -38,22 +34,22 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Points:
-    kind: Kind
+    kind: PointKind
     latitude: Degrees
     longitude: Degrees
-    home: Indices
+    district: Indices
     """The district that each lies in, or else the nearest."""
     shares: Rain
     """(points, districts): above zero where the point counts in the district's average."""
-    bears_on: Mask
+    invalidates: Mask
     """(points, districts): the district's average is worthless if the point is false."""
     records_mm: Rain
-    """(months, points): what the season has ever brought to a 1 degree cell there."""
+    """(months, points): the record for one day's rain on the 1 degree grid there."""
     neighbours: Indices
     """(points, n), padded with -1. Gauges come and go, so theirs are found day by day."""
     fringe: Indices
     """(points, n), likewise: the cells over which a false value is smeared."""
-    is_watched: Mask
+    is_reported: Mask
     """In the state or in a dam's catchment, where a false amount would be reported."""
 
     def position(self, point: int) -> str:
@@ -74,36 +70,36 @@ class Region:
 
     @cached_property
     def new_map(self) -> Points:
-        """Only those that 2023 redrew are judged here. The rest stand by as their neighbours."""
+        """Only those that 2023 redrew are judged here. The rest serve as their neighbours."""
         areas = self.atlas.of_set(DISTRICTS_41)
         is_redrawn = np.array([area.original == area for area in areas])
-        return replace(self._district_points(areas), kind=Kind.NEW_MAP, is_watched=is_redrawn)
+        return replace(self._district_points(areas), kind=PointKind.NEW_MAP, is_reported=is_redrawn)
 
     @cached_property
     def field(self) -> Points:
-        shares, at = self.atlas.districts.field_shares, _field_positions()
+        shares, at = self.atlas.districts.field_shares, COARSE.centres(field_cells())
         around = cells_around(field_cells(), COARSE.shape, range(1, 2))
-        home, bears_on = self._nearest_district(*at), shares >= FIELD_CELL_SHARE
+        district, invalidates = self._nearest_district(*at), shares >= FIELD_CELL_SHARE
         return Points(
-            Kind.FIELD, *at, home, shares, bears_on, self.records_mm, around, around,
-            is_watched=self._watched.field_shares.max(axis=1) >= FIELD_CELL_SHARE,
+            PointKind.FIELD, *at, district, shares, invalidates, self.records_mm, around, around,
+            is_reported=self._reported_areas.field_shares.max(axis=1) >= FIELD_CELL_SHARE,
         )  # fmt: skip
 
     @cached_property
     def window(self) -> Points:
         districts, cells = self.atlas.districts, np.arange(WINDOW.rows * WINDOW.columns)
-        at = WINDOW.latitudes[cells // WINDOW.columns], WINDOW.longitudes[cells % WINDOW.columns]
+        at = WINDOW.centres()
         shares, steps = districts.window_shares, WINDOW_NEIGHBOUR_STEPS
-        home = np.where(shares.any(axis=1), shares.argmax(axis=1), self._nearest_district(*at))
+        district = np.where(shares.any(axis=1), shares.argmax(axis=1), self._nearest_district(*at))
         return Points(
-            Kind.WINDOW, *at, home, shares, districts.own_cells, self._records_at(*at),
+            PointKind.WINDOW, *at, district, shares, districts.own_cells, self._records_at(*at),
             neighbours=cells_around(cells, WINDOW.shape, range(steps, steps + 1)),
             fringe=cells_around(cells, WINDOW.shape, range(1, steps)),
-            is_watched=self._watched.window_shares.max(axis=1) > 0,
+            is_reported=self._reported_areas.window_shares.max(axis=1) > 0,
         )  # fmt: skip
 
-    def cells(self, kind: Kind) -> Points:
-        return self.field if kind == Kind.FIELD else self.window
+    def cells(self, kind: PointKind) -> Points:
+        return self.field if kind == PointKind.FIELD else self.window
 
     @cached_property
     def overlaps(self) -> Mask:
@@ -131,11 +127,11 @@ class Region:
         ).T
         numbers = {name: number for number, name in enumerate(self.atlas.districts.names)}
         stated = np.array([numbers.get(site.district, -1) for site in sites])
-        home = np.where(stated >= 0, stated, self._nearest_district(*at))
-        own, nothing = self.districts.shares[home], np.zeros((len(sites), 0), np.intp)
+        district = np.where(stated >= 0, stated, self._nearest_district(*at))
+        own, nothing = self.districts.shares[district], np.zeros((len(sites), 0), np.intp)
         return Points(
-            Kind.GAUGES, at[0], at[1], home, own, own > 0, self._records_at(*at), nothing, nothing,
-            is_watched=home >= 0,
+            PointKind.GAUGES, at[0], at[1], district, own, own > 0, self._records_at(*at),
+            neighbours=nothing, fringe=nothing, is_reported=district >= 0,
         )  # fmt: skip
 
     def around(self, district_mm: Rain) -> Rain:
@@ -151,14 +147,14 @@ class Region:
         parents = [area.former_districts or (area.name,) for area in areas]
         names = self.atlas.districts.names
         is_part = np.array([[each == (name,) for name in names] for each in parents])
-        home = np.array([names.index(each[0]) for each in parents])
+        district = np.array([names.index(each[0]) for each in parents])
         return Points(
-            Kind.DISTRICTS, latitude, longitude, home, is_part.astype(np.float32), is_part,
-            areas.field_means(self.records_mm), nearest, nearest[:, :0], is_watched=home >= 0,
+            PointKind.DISTRICTS, latitude, longitude, district, is_part.astype(np.float32), is_part,
+            areas.field_means(self.records_mm), nearest, nearest[:, :0], is_reported=district >= 0,
         )  # fmt: skip
 
     @cached_property
-    def _watched(self) -> Atlas:
+    def _reported_areas(self) -> Atlas:
         return self.atlas.select([*self.atlas.districts, *self.atlas.of_set(CATCHMENTS)])
 
     @cached_property
@@ -166,15 +162,10 @@ class Region:
         return np.array([self.atlas.land[area].centre for area in self.atlas.districts]).T
 
     def _records_at(self, latitude: Degrees, longitude: Degrees) -> Rain:
-        return self.records_mm[:, _nearest(latitude, longitude, *_field_positions())]
+        return self.records_mm[:, _nearest(latitude, longitude, *COARSE.centres(field_cells()))]
 
     def _nearest_district(self, latitude: Degrees, longitude: Degrees) -> Indices:
         return _nearest(latitude, longitude, *self._centres)
-
-
-def _field_positions() -> tuple[Degrees, Degrees]:
-    row, column = np.divmod(field_cells(), COARSE.columns)
-    return COARSE.latitudes[row], COARSE.longitudes[column]
 
 
 def _nearest(latitude: Degrees, longitude: Degrees, north: Degrees, east: Degrees) -> Indices:

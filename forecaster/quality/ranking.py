@@ -1,7 +1,7 @@
 """Each area's figure, from the best source that covers it.
 
-Sources speak of districts or of cells. Any other area is worked out from those, so one that is
-added later gets its past without another import.
+Sources give amounts for districts or for cells. Any other area is worked out from those, so one
+that is added later gets its past without another import.
 """
 
 from collections.abc import Mapping
@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from forecaster.geography.areas import DISTRICTS_33, AreaKind
 from forecaster.geography.atlas import Atlas, weighted_means
-from forecaster.geography.grids import Rain
-from forecaster.quality.points import Indices
+from forecaster.geography.grids import Indices, Rain
 from forecaster.rain.figures import NO_SOURCE, Figures
 from forecaster.rain.normals import daily_normals
 from forecaster.rain.sources import GAUGE_SOURCES, GRID_SOURCES, GRIDLESS_SOURCES, Source
@@ -30,36 +29,39 @@ def best_figures(
     windows: Mapping[Source, CellDays],
     withheld: Mapping[Source, tuple[Indices, Indices]],
 ) -> Figures:
-    """For the days of `like` and the atlas's areas, from what each source last said.
+    """For the days of `like` and the atlas's areas, from each source's newest readings.
 
     `withheld` gives the days and areas of the district averages that are not believed.
     """
-    said = dict(readings)
+    by_source = dict(readings)
     for source in set(GRID_SOURCES) & set(fields):
-        figures = said.setdefault(source, _blank(like))
+        figures = by_source.setdefault(source, _blank(like))
         _add_cell_means(figures, source, atlas, fields[source], windows.get(source))
-    for source in set(withheld) & set(said):
-        said[source].rain_mm[withheld[source]] = np.nan
-        said[source].wettest_cell_mm[withheld[source]] = np.nan
-    if gridless := set(GRIDLESS_SOURCES) & set(said):
+    for source in set(withheld) & set(by_source):
+        by_source[source].rain_mm[withheld[source]] = np.nan
+        by_source[source].wettest_cell_mm[withheld[source]] = np.nan
+    if gridless := set(GRIDLESS_SOURCES) & set(by_source):
         shares = atlas.shares_in(atlas.districts)
         districts = atlas.positions(atlas.districts)
         is_division = np.array([area.kind == AreaKind.DIVISION for area in atlas])
         # A division is made of whole districts, so a source of their figures covers it too.
         for source in gridless:
             _add_estimates(
-                said[source], source, said[source].rain_mm[:, districts], shares * is_division
+                by_source[source],
+                source,
+                by_source[source].rain_mm[:, districts],
+                shares * is_division,
             )
-        best = _ranked(like, said)
+        best = _ranked(like, by_source)
         district_mm = np.where(best.is_from(*gridless), best.rain_mm, np.nan)[:, districts]
-        estimates = said[Source.DISTRICT_FIGURES] = _blank(like)
+        estimates = by_source[Source.DISTRICT_FIGURES] = _blank(like)
         _add_estimates(estimates, Source.DISTRICT_FIGURES, district_mm, shares * _is_derived(atlas))
-        if Source.FEW_GAUGES in said:
-            # A parent's gauges may all stand elsewhere, so an area's own gauge knows better.
+        if Source.FEW_GAUGES in by_source:
+            # A parent's gauges may all stand elsewhere, so an area's own gauge is preferred.
             is_gauged = best.is_from(*GAUGE_SOURCES)[:, districts] @ (shares > 0)
-            has_own = is_gauged & said[Source.FEW_GAUGES].is_from(Source.FEW_GAUGES)
+            has_own = is_gauged & by_source[Source.FEW_GAUGES].is_from(Source.FEW_GAUGES)
             estimates.rain_mm[has_own] = np.nan
-    best = _ranked(like, said)
+    best = _ranked(like, by_source)
     curves_mm = daily_normals(atlas, best.dates).astype(np.float64).round(2)
     np.copyto(best.normal_mm, curves_mm, where=np.isnan(best.normal_mm))
     return best
@@ -93,13 +95,13 @@ def _add_estimates(
     figures.rain_mm[is_covered] = _rounded(mean_mm[is_covered])
 
 
-def _ranked(like: Figures, said: Mapping[Source, Figures]) -> Figures:
-    """The best source that has a figure; if none has, the best that said so."""
+def _ranked(like: Figures, by_source: Mapping[Source, Figures]) -> Figures:
+    """The best source that has a figure; if none has, the best that reported it missing."""
     best = _blank(like)
-    for source in sorted(said, key=lambda source: -source.rank):
-        figures = said[source]
+    for source in sorted(by_source, key=lambda source: -source.rank):
+        figures = by_source[source]
         takes = ~np.isnan(figures.rain_mm)
-        # A missing average of gauges only takes back an earlier one.
+        # A missing average of gauges only cancels an earlier one, and names no source.
         if source not in GAUGE_SOURCES:
             takes |= (figures.rank != NO_SOURCE) & np.isnan(best.rain_mm)
         np.copyto(best.rank, figures.rank, where=takes)

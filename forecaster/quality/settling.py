@@ -1,4 +1,4 @@
-"""After any change to the readings or the guidance, working out again whatever follows."""
+"""Settling: after readings or guidance change, recomputing the verdicts and each area's figure."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,17 +8,18 @@ import pandas as pd
 
 from forecaster.geography.areas import DISTRICT_MAPS, DISTRICTS_33
 from forecaster.geography.atlas import Atlas
+from forecaster.geography.grids import Indices
 from forecaster.quality.day_faults import COPY_DAYS
 from forecaster.quality.evidence import read_evidence, read_year_faults
 from forecaster.quality.gauge_faults import MEMORY_DAYS
 from forecaster.quality.gauge_settling import put_gauge_results
 from forecaster.quality.judging import judge
-from forecaster.quality.points import Indices, Region
+from forecaster.quality.points import Region
 from forecaster.quality.ranking import best_figures
 from forecaster.quality.verdict_rows import cell_rows, verdict_rows
 from forecaster.quality.wettest_days import shipped_records
 from forecaster.quality.year_faults import YearFault
-from forecaster.rain.days import DAY, stretches
+from forecaster.rain.days import DAY, Span, stretches
 from forecaster.rain.figures import Figures
 from forecaster.rain.sources import GRID_SOURCES, Source
 from forecaster.store.areas import read_atlas
@@ -33,8 +34,6 @@ from forecaster.store.verdicts import (
     withheld_districts,
     year_verdicts,
 )
-
-Span = tuple[date, date]
 
 # Long spans are taken a stretch at a time, which bounds the memory that a century takes.
 STRETCH_AREA_DAYS = 700_000
@@ -70,10 +69,10 @@ def settle_verdicts(db: Database, atlas: Atlas, span: Span, *, now: datetime) ->
     days = min(STRETCH_DAYS, max(STRETCH_GAUGE_DAYS // (len(sites) + 1), MEMORY_DAYS))
     for own in stretches(*span, days):
         evidence = read_evidence(db, region, sites, own[0] - REACH_ON, own[1] + REACH_BACK)
-        judge(evidence.witnesses, faults)
-        accounts, own_days = evidence.witnesses.accounts, evidence.days_of(own)
+        judge(evidence.cross_check, faults)
+        sources, own_days = evidence.cross_check.sources, evidence.days_of(own)
         verdicts = verdict_rows(evidence, own_days, faults)
-        put_verdicts(db, batch_id, verdicts, cell_rows(accounts, own_days), own)
+        put_verdicts(db, batch_id, verdicts, cell_rows(sources, own_days), own)
         if has_gauges:
             put_gauge_results(db, batch_id, atlas, evidence.gauges, own, own_days)
     return span

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from forecaster.geography.grids import COARSE, WINDOW, Rain, field_cells
-from forecaster.quality.accounts import Account, Doubt
+from forecaster.geography.grids import COARSE, WINDOW, Indices, Rain, field_cells
 from forecaster.quality.day_faults import find_copies
-from forecaster.quality.points import Indices, Kind, Region
+from forecaster.quality.points import PointKind, Region
+from forecaster.quality.source_readings import Doubt, SourceReadings
 from forecaster.quality.wettest_days import state_limits
 from forecaster.rain.calendar import Dates, calendar_day, month_of, year_of
 from forecaster.rain.days import MONSOON_MONTHS
@@ -36,7 +36,7 @@ class YearFault:
     why: str
     last_month: int = 12
     """A feed that has been sound for a whole month is believed again."""
-    cells: Mapping[Kind, Indices] = field(default_factory=dict)
+    cells: Mapping[PointKind, Indices] = field(default_factory=dict)
     """If there are any, the fault is theirs alone."""
 
     @property
@@ -45,20 +45,20 @@ class YearFault:
 
 
 def find_year_faults(
-    source: Source, dates: Dates, layers: Mapping[Kind, Rain], region: Region
+    source: Source, dates: Dates, layers: Mapping[PointKind, Rain], region: Region
 ) -> Iterator[YearFault]:
     """From (dates, cells) of the field and perhaps of the window, as they were sent."""
     state_mm = region.atlas.districts.overall_mean(
-        region.atlas.districts.field_means(layers[Kind.FIELD])
+        region.atlas.districts.field_means(layers[PointKind.FIELD])
     )
-    # A few days that are plainly false must not condemn the rest.
+    # A few days that are plainly false must not get the whole year set aside.
     state_mm[state_mm > state_limits(dates)] = np.nan
     years, is_monsoon = year_of(dates), np.isin(month_of(dates), MONSOON_MONTHS)
     for year in np.unique(years[np.isfinite(state_mm)]).tolist():
         days = np.flatnonzero(years == year)
         excess = _excess(state_mm[days], dates[days], region)
         if excess:
-            state_mm[days[list(find_copies(layers[Kind.FIELD][days]))]] = np.nan
+            state_mm[days[list(find_copies(layers[PointKind.FIELD][days]))]] = np.nan
             excess = _excess(state_mm[days], dates[days], region)
         if excess:
             yield YearFault(source, year, Rule.IMPLAUSIBLE_YEAR, *excess)
@@ -70,14 +70,14 @@ def find_year_faults(
             yield YearFault(source, year, Rule.DRY_CELLS, why, cells=cells)
 
 
-def doubt_year(account: Account, fault: YearFault) -> None:
-    is_spoilt = (year_of(account.dates) == fault.year) & (account.months < fault.last_month)
-    days = np.flatnonzero(is_spoilt)
+def doubt_year(readings: SourceReadings, fault: YearFault) -> None:
+    is_affected = (year_of(readings.dates) == fault.year) & (readings.months < fault.last_month)
+    days = np.flatnonzero(is_affected)
     if fault.cells:
-        account.doubt_cells(days, fault.cells, fault.doubt)
+        readings.doubt_cells(days, fault.cells, fault.doubt)
     else:
         for day in days.tolist():
-            account.doubt_day(day, fault.doubt)
+            readings.doubt_day(day, fault.doubt)
 
 
 def _excess(state_mm: Rain, dates: Dates, region: Region) -> tuple[str, int] | None:
@@ -102,10 +102,10 @@ def _excess(state_mm: Rain, dates: Dates, region: Region) -> tuple[str, int] | N
     return None
 
 
-def _falsely_dry(monsoon_mm: Rain, kind: Kind) -> Indices:
+def _falsely_dry(monsoon_mm: Rain, kind: PointKind) -> Indices:
     """Cells with next to none of the monsoon's rain that fell around them."""
-    grid = COARSE if kind == Kind.FIELD else WINDOW
-    cells = field_cells() if kind == Kind.FIELD else np.arange(monsoon_mm.shape[1])
+    grid = COARSE if kind == PointKind.FIELD else WINDOW
+    cells = field_cells() if kind == PointKind.FIELD else np.arange(monsoon_mm.shape[1])
     is_judged = np.isfinite(monsoon_mm).sum(axis=0) >= MIN_MONSOON_DAYS
     total_mm = np.where(is_judged, np.nansum(monsoon_mm, axis=0), np.nan)
     low = np.flatnonzero(total_mm < WET_NEIGHBOURHOOD_MM)
@@ -115,7 +115,7 @@ def _falsely_dry(monsoon_mm: Rain, kind: Kind) -> Indices:
     around = sliding_window_view(np.pad(map_mm, reach), (2 * reach + 1, 2 * reach + 1))
     dry = []
     for cell in low:
-        # Dead cells come in clusters, so only cells that saw rain speak for the neighbourhood.
+        # Dead cells come in clusters, so the neighbourhood's median is of cells that had rain.
         around_mm = around[divmod(cells[cell], grid.columns)]
         if total_mm[cell] < DRY_CELL_RATIO * around_mm.max():
             usual_mm = np.median(around_mm[around_mm > 0])
@@ -124,7 +124,7 @@ def _falsely_dry(monsoon_mm: Rain, kind: Kind) -> Indices:
     return np.array(dry, np.intp)
 
 
-def _positions(cells: Mapping[Kind, Indices], region: Region) -> str:
+def _positions(cells: Mapping[PointKind, Indices], region: Region) -> str:
     return ", ".join(
         region.cells(kind).position(cell) for kind, dry in cells.items() for cell in dry
     )

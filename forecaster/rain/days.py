@@ -13,6 +13,8 @@ USUAL_DELAY_DAYS = 1
 MAX_DELAY_DAYS = 3
 MONSOON_MONTHS = (6, 7, 8, 9)
 
+# The first and last date, both included.
+Span = tuple[date, date]
 Clock = Callable[[], datetime]
 
 

@@ -22,7 +22,7 @@ class Figures:
     first_date: date
     last_date: date
     rank: NDArray[np.int8]
-    """The source's place in `Source`; NO_SOURCE where none spoke of the day."""
+    """The source's place in `Source`; NO_SOURCE where none reported on the day."""
     rain_mm: NDArray[np.float64]
     normal_mm: NDArray[np.float64]
     wettest_cell_mm: NDArray[np.float64]

@@ -67,6 +67,6 @@ class DoubtedReading(Reading):
 
 @dataclass(frozen=True)
 class Ruling(Reading):
-    """The operator's word on a reading."""
+    """The operator's confirmation or rejection of a reading."""
 
     is_confirmed: bool

@@ -21,9 +21,9 @@ def renew_lookups(db: Database, atlas: Atlas) -> None:
         db.execute(f"DELETE FROM internal.{table}")
     insert(db, "internal.area_tiles", _area_tiles(atlas.distinct))
     insert(db, "internal.area_normals", _area_normals(atlas.distinct))
-    for layer, grid, cells in (("field", COARSE, field_cells()), ("window", WINDOW, slice(None))):
-        latitude, longitude = np.meshgrid(grid.latitudes, grid.longitudes, indexing="ij")
-        centres = {"latitude": latitude.ravel()[cells], "longitude": longitude.ravel()[cells]}
+    for layer, grid, cells in (("field", COARSE, field_cells()), ("window", WINDOW, None)):
+        latitude, longitude = grid.centres(cells)
+        centres = {"latitude": latitude, "longitude": longitude}
         rows = pd.DataFrame(centres).reset_index(names="position")
         insert(db, "internal.cell_centres", rows, layer=layer)
 

@@ -7,13 +7,13 @@ from datetime import date
 import numpy as np
 
 from forecaster.errors import ForecasterError
+from forecaster.geography.grids import Indices
 from forecaster.home import Home
 from forecaster.model import catalogue
 from forecaster.model.cards import read_guided_card, write_card
 from forecaster.model.catalogue import Model
 from forecaster.model.guided_fitting import AMOUNT_ERROR_MM, Pairs, errors, fit
 from forecaster.model.guided_weights import FittedSpan, GuidedCard, HeldOut
-from forecaster.model.known_readings import Index
 from forecaster.model.versions import GUIDED, REGIONAL, Level, design_of, shipped_version
 from forecaster.rain.arrival import run_span
 from forecaster.rain.classes import RAINY_MM
@@ -147,7 +147,7 @@ def _weeks_with_guidance(db: Database) -> Sequence[list[date]]:
     return [date_range(monday, monday + 6 * DAY) for monday in mondays]
 
 
-def _week_numbers(pairs: Pairs) -> Index:
+def _week_numbers(pairs: Pairs) -> Indices:
     """Of the target dates. Weeks begin on Mondays."""
     return (pairs.target_date - np.datetime64("1900-01-01")).astype(np.intp) // 7
 

@@ -41,15 +41,11 @@ def read_pairs(
 
 def outside_cells(atlas: Atlas) -> list[tuple[float, float]]:
     """The centres of the 1 degree cells that lie in the window and hold none of the state."""
-    row, column = np.divmod(
-        field_cells()[~atlas.districts.field_shares.any(axis=1)], COARSE.columns
-    )
+    cells = field_cells()[~atlas.districts.field_shares.any(axis=1)]
     west, south, east, north = WINDOW.bounds
     return [
         (latitude, longitude)
-        for latitude, longitude in zip(
-            COARSE.latitudes[row], COARSE.longitudes[column], strict=True
-        )
+        for latitude, longitude in zip(*COARSE.centres(cells), strict=True)
         if south < latitude < north and west < longitude < east
     ]
 

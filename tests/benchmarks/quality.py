@@ -17,14 +17,14 @@ from tabulate import tabulate
 
 from forecaster.geography.grids import COARSE, FINE, regional_field
 from forecaster.intake.grids.imd import read_grid_file
-from forecaster.quality.points import Kind, Region
+from forecaster.quality.points import PointKind, Region
 from forecaster.quality.wettest_days import compute_records
 from forecaster.quality.year_faults import find_year_faults
 from forecaster.rain.calendar import month_of, year_of
 from forecaster.rain.classes import HEAVY_MM
 from forecaster.rain.gauges import Site
-from tests.accounts import REGION, gauge_account, grid_account, judged, table_account
 from tests.offices import gauge_network
+from tests.source_readings import REGION, gauge_readings, grid_readings, judged, table_readings
 from tests.weather import ATLAS, DISTRICTS
 
 CORRUPT_YEAR = 2010
@@ -49,10 +49,10 @@ class Days:
     season_mm: np.ndarray
     """Each district's total before the first day."""
 
-    def account(self, source):
+    def readings(self, source):
         if source == "gauges":
-            return gauge_account(self.first_date, GAUGES, self.gauges)
-        return {"grid": grid_account, "table": table_account}[source](
+            return gauge_readings(self.first_date, GAUGES, self.gauges)
+        return {"grid": grid_readings, "table": table_readings}[source](
             self.first_date, getattr(self, source)
         )
 
@@ -85,14 +85,14 @@ def share(is_kept):
     return f"{is_kept.sum():,} of {is_kept.size:,} ({is_kept.mean():.1%})" if is_kept.size else "-"
 
 
-def believed(account, is_counted=True, kind=None, from_mm=HEAVY_MM):
-    layer = account.layers[kind] if kind else next(iter(account.layers.values()))
-    is_heavy = (layer.sent_mm >= from_mm) & layer.points.is_watched & is_counted
+def believed(readings, is_counted=True, kind=None, from_mm=HEAVY_MM):
+    layer = readings.layers[kind] if kind else next(iter(readings.layers.values()))
+    is_heavy = (layer.sent_mm >= from_mm) & layer.points.is_reported & is_counted
     return share(np.isfinite(layer.believed_mm[is_heavy]))
 
 
 def judged_grid(dates, rain_mm, region=REGION):
-    grid = grid_account(dates[0], rain_mm, region)
+    grid = grid_readings(dates[0], rain_mm, region)
     layers = {layer.points.kind: layer.sent_mm for layer in grid.cell_layers}
     return judged(grid, year_faults=list(find_year_faults(grid.source, dates, layers, region)))
 
@@ -112,18 +112,18 @@ def floods_believed(coarse, fine, random):
     yield label, believed(unseen, is_sound[~is_seen, None])
     real_time = judged_grid(*fine)
     yield "0.25 degree grid alone, district-days", believed(real_time)
-    yield "  cell-days in the state and its catchments", believed(real_time, kind=Kind.WINDOW)
+    yield "  cell-days in the state and its catchments", believed(real_time, kind=PointKind.WINDOW)
     rain_mm = np.where(is_sound[:, None, None], rain_mm, np.nan)[~is_seen]
     days = made_sources(dates[~is_seen][0], rain_mm, random)
     for source in ("table", "gauges"):
         yield (
             f"made {source} alone, from {FIRST_UNSEEN_YEAR}",
-            believed(judged(days.account(source))),
+            believed(judged(days.readings(source))),
         )
-    accounts = [days.account(source) for source in ("gauges", "table", "grid")]
-    judged(*accounts)
-    for source, account in zip(("made gauges", "made table", "grid"), accounts, strict=True):
-        yield f"{source} beside the other two", believed(account)
+    sources = [days.readings(source) for source in ("gauges", "table", "grid")]
+    judged(*sources)
+    for source, readings in zip(("made gauges", "made table", "grid"), sources, strict=True):
+        yield f"{source} beside the other two", believed(readings)
 
 
 # Each fault spoils the last day, and gives the districts or gauges whose reading it made false.
@@ -198,7 +198,7 @@ def a_day_late(days, random):
     true_mm = days.gauges[-1].copy()
     days.gauges[1:], days.gauges[0] = days.gauges[:-1].copy(), np.nan
     off_mm = np.nan_to_num(days.gauges[-1] - true_mm) @ GAUGES.shares / GAUGES.shares.sum(axis=0)
-    return np.abs(off_mm)[GAUGES.home] >= 30
+    return np.abs(off_mm)[GAUGES.district] >= 30
 
 
 FAULTS = (
@@ -239,11 +239,12 @@ def wet_days(record, random):
 
 def is_caught(days, source, places, others):
     """Nine in ten of the false readings are withheld."""
-    account = judged(days.account(source), *map(days.account, others))
-    layer = next(iter(account.layers.values()))
+    readings = judged(days.readings(source), *map(days.readings, others))
+    layer = next(iter(readings.layers.values()))
     is_left = np.isfinite(layer.believed_mm[-1, places])
     return (
-        bool(account.doubts) and is_left.sum() <= 0.1 * np.isfinite(layer.sent_mm[-1, places]).sum()
+        bool(readings.doubts)
+        and is_left.sum() <= 0.1 * np.isfinite(layer.sent_mm[-1, places]).sum()
     )
 
 
@@ -254,7 +255,7 @@ def faults_caught(record, random, trials):
         while len(alone) < trials:
             days = next(sound)
             places = spoil(days, random)
-            if places is not None and np.arange(len(GAUGES.home))[places].size:
+            if places is not None and np.arange(len(GAUGES.district))[places].size:
                 others = [each for each in ("grid", "table") if each != source]
                 alone.append(is_caught(days, source, places, []))
                 together.append(is_caught(days, source, places, others))

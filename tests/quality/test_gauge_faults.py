@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from forecaster.quality.gauge_faults import MEMORY_DAYS, flag_gauges
 from forecaster.rain.gauges import Site
-from tests.accounts import REGION, gauge_account, judged
+from tests.source_readings import REGION, gauge_readings, judged
 
 NAN = np.nan
 SIROHI = REGION.gauges([Site("Sirohi", "", "", 24.6 + n / 10, 72.7, gauge_id=n) for n in range(3)])
@@ -58,7 +58,7 @@ def test_memory_grows_in_step_with_the_gauges():
         tracemalloc.start()
         points = REGION.gauges([Site("Kota", "", "", *place) for place in places])
         flags(rain_mm, points)
-        judged(gauge_account("2026-07-01", points, rain_mm))
+        judged(gauge_readings("2026-07-01", points, rain_mm))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak

@@ -7,11 +7,11 @@ import pytest
 
 from forecaster.geography.grids import COARSE, FINE
 from forecaster.intake.simulator import simulate
-from forecaster.quality.points import Kind
+from forecaster.quality.points import PointKind
 from forecaster.quality.wettest_days import compute_records
 from forecaster.rain.calendar import dates_between
 from forecaster.rain.gauges import Site
-from tests.accounts import REGION, gauge_account, grid_account, judged, table_account
+from tests.source_readings import REGION, gauge_readings, grid_readings, judged, table_readings
 from tests.weather import DISTRICTS
 
 NAN = np.nan
@@ -21,7 +21,7 @@ WEATHER = simulate(date(2026, 7, 23), date(2026, 7, 27))
 
 def gauges(day=JULY, **by_district):
     sites = [Site(name, "", "") for name, amounts in by_district.items() for _ in amounts]
-    return gauge_account(day, REGION.gauges(sites), np.concatenate(list(by_district.values())))
+    return gauge_readings(day, REGION.gauges(sites), np.concatenate(list(by_district.values())))
 
 
 def amounts(rest=0, **by_district):
@@ -29,7 +29,7 @@ def amounts(rest=0, **by_district):
 
 
 def table(day=JULY, rest=0, **by_district):
-    return table_account(day, amounts(rest, **by_district))
+    return table_readings(day, amounts(rest, **by_district))
 
 
 def grid(day=JULY, rest=0, on=FINE, **by_district):
@@ -38,21 +38,21 @@ def grid(day=JULY, rest=0, on=FINE, **by_district):
     rain_mm[:, :6] += 1
     for name, district_mm in by_district.items():
         rain_mm[0].flat[DISTRICTS.land[DISTRICTS.resolve(name)].cell_shares(on) > 0] = district_mm
-    return grid_account(day, rain_mm)
+    return grid_readings(day, rain_mm)
 
 
-def verdicts(account, day=-1):
+def verdicts(readings, day=-1):
     """By district, or by a gauge's amount: the rule that doubted it."""
-    layer = next(iter(account.layers.values()))
-    is_gauges = Kind.GAUGES in account.layers
+    layer = next(iter(readings.layers.values()))
+    is_gauges = PointKind.GAUGES in readings.layers
     places = [round(each) for each in layer.sent_mm[day].tolist()] if is_gauges else DISTRICTS.names
     causes = zip(places, layer.cause[day], strict=True)
-    return {place: account.doubts[cause].rule for place, cause in causes if cause >= 0}
+    return {place: readings.doubts[cause].rule for place, cause in causes if cause >= 0}
 
 
-def whole_day(account, day=-1):
-    doubts = {account.doubts[cause] for cause in account.observed[-1].cause[day] if cause >= 0}
-    assert not doubts or np.isnan(account.observed[-1].believed_mm[day]).all()
+def whole_day(readings, day=-1):
+    doubts = {readings.doubts[cause] for cause in readings.observed[-1].cause[day] if cause >= 0}
+    assert not doubts or np.isnan(readings.observed[-1].believed_mm[day]).all()
     return [(doubt.verdict, doubt.rule) for doubt in doubts]
 
 
@@ -105,16 +105,16 @@ def test_a_flood_needs_no_second_source_unless_every_model_was_dry():
 def test_a_false_cell_takes_its_fringe_its_field_cell_and_its_district():
     rain_mm = np.ones((1, *FINE.shape), np.float32)
     rain_mm[0, 79:82, 32:35], rain_mm[0, 80, 33] = 90, 300
-    account = judged(grid_account(JULY, rain_mm))
-    assert verdicts(account)["Ajmer"] == "lone extreme"
-    assert [np.nanmax(layer.believed_mm) for layer in account.cell_layers] == [1, 1]
-    assert np.isnan(account.layers[Kind.WINDOW].believed_mm).sum() == 9
+    readings = judged(grid_readings(JULY, rain_mm))
+    assert verdicts(readings)["Ajmer"] == "lone extreme"
+    assert [np.nanmax(layer.believed_mm) for layer in readings.cell_layers] == [1, 1]
+    assert np.isnan(readings.layers[PointKind.WINDOW].believed_mm).sum() == 9
 
 
 def test_a_lone_storm_far_from_the_state_is_nobodys_business():
     rain_mm = np.ones((1, *COARSE.shape), np.float32)
     rain_mm[0, 15, 17] = 250
-    assert not judged(grid_account(JULY, rain_mm)).doubts
+    assert not judged(grid_readings(JULY, rain_mm)).doubts
 
 
 @pytest.mark.parametrize("filler_mm", [99.9, 999])
@@ -149,8 +149,8 @@ def test_a_wet_block_that_the_other_feed_lacks_is_doubted():
 
 
 def test_a_zero_in_the_table_does_not_hide_a_flood():
-    account, flood = table(rest=50, Sirohi=0), grid(rest=50, Sirohi=150)
-    assert verdicts(judged(account, flood)) == {"Sirohi": "false zeros"}
+    readings, flood = table(rest=50, Sirohi=0), grid(rest=50, Sirohi=150)
+    assert verdicts(judged(readings, flood)) == {"Sirohi": "false zeros"}
     assert not flood.doubts
 
 
@@ -176,38 +176,38 @@ def test_the_feeds_overrule_one_district_and_leave_the_rest():
 
 
 def test_a_copy_is_set_aside_and_after_two_the_first_day_is_doubted_too():
-    account = judged(grid_account(JULY, WEATHER[[0, 1, 1, 2]]))
-    assert [whole_day(account, day) for day in range(4)] == [
+    readings = judged(grid_readings(JULY, WEATHER[[0, 1, 1, 2]]))
+    assert [whole_day(readings, day) for day in range(4)] == [
         [], [], [("set aside", "repeated day")], []
     ]  # fmt: skip
-    assert whole_day(judged(grid_account(JULY, WEATHER[[1, 1, 1]])), 0) == [
+    assert whole_day(judged(grid_readings(JULY, WEATHER[[1, 1, 1]])), 0) == [
         ("unconfirmed", "repeated day")
     ]
-    agreeing = table_account(JULY, DISTRICTS.grid_means(WEATHER[1:4], COARSE))
-    assert whole_day(judged(grid_account(JULY, WEATHER[[1, 1, 1]]), agreeing), 0) == []
+    agreeing = table_readings(JULY, DISTRICTS.grid_means(WEATHER[1:4], COARSE))
+    assert whole_day(judged(grid_readings(JULY, WEATHER[[1, 1, 1]]), agreeing), 0) == []
 
 
 def test_a_flipped_grid_is_set_aside_and_a_clipped_one_is_not():
-    assert whole_day(judged(grid_account(JULY, WEATHER[:1, ::-1]))) == [
+    assert whole_day(judged(grid_readings(JULY, WEATHER[:1, ::-1]))) == [
         ("set aside", "flipped grid")
     ]
     clipped_mm = np.full_like(WEATHER[:1], NAN)
     clipped_mm[:, 17:24, 3:12] = WEATHER[:1, 17:24, 3:12]
-    assert not judged(grid_account(JULY, clipped_mm)).doubts
+    assert not judged(grid_readings(JULY, clipped_mm)).doubts
 
 
 def test_running_totals_are_doubted_and_rain_that_grows_is_not():
     first_mm = np.arange(10, 43)
-    totals = table_account("2026-06-20", [first_mm, first_mm + (first_mm > 30)])
+    totals = table_readings("2026-06-20", [first_mm, first_mm + (first_mm > 30)])
     assert whole_day(judged(totals), 0) == whole_day(totals, 1) == [
         ("unconfirmed", "running totals")
     ]  # fmt: skip
-    assert not judged(table_account(JULY, [first_mm, first_mm + 9])).doubts
+    assert not judged(table_readings(JULY, [first_mm, first_mm + 9])).doubts
 
 
 def test_a_record_is_the_second_wettest_day_nearby_and_near_the_month():
     dates = dates_between(date(2001, 1, 1), date(2001, 12, 31))
-    field_mm = np.zeros((len(dates), len(REGION.field.home)), np.float32)
+    field_mm = np.zeros((len(dates), len(REGION.field.district)), np.float32)
     cell = 250
     field_mm[[190, 195, 215], cell] = 900, 200.5, 150
     records_mm = compute_records(field_mm, dates)

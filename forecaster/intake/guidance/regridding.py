@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.grids import WINDOW, Rain, mean_where_covered
-
-Degrees = NDArray[np.float64]
+from forecaster.geography.grids import (
+    WINDOW,
+    Degrees,
+    Indices,
+    Rain,
+    mean_where_covered,
+    overlap_shares,
+)
 
 MIN_CELL_COVER = 0.5
 
@@ -21,8 +25,8 @@ class Regridder:
     That conserves the rain, whether the model's grid is finer than the window's or coarser.
     """
 
-    rows: NDArray[np.intp]
-    columns: NDArray[np.intp]
+    rows: Indices
+    columns: Indices
     """The model's rows and columns that touch the window."""
     by_row: Rain
     by_column: Rain
@@ -49,9 +53,5 @@ class Regridder:
 
 
 def _overlap(ours: Degrees, theirs: Degrees) -> Rain:
-    our_width, their_width = WINDOW.step_degrees, np.median(np.abs(np.diff(theirs)))
-    distance = np.abs(ours[:, None] - theirs[None, :])
-    shared = np.clip((our_width + their_width) / 2 - distance, 0, min(our_width, their_width))
-    # Coordinates in single precision would otherwise give every neighbour a sliver.
-    shares: Rain = (shared / our_width).round(4).astype(np.float32)
-    return shares
+    their_width = float(np.median(np.abs(np.diff(theirs))))
+    return overlap_shares(ours, WINDOW.step_degrees, theirs, their_width)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.geography.atlas import Atlas
-from forecaster.geography.grids import COARSE, Rain, field_cells
+from forecaster.geography.grids import COARSE, Indices, Mask, Rain, field_cells
 from forecaster.model.features import (
     FIELD_DAYS,
     HORIZON_DAYS,
@@ -15,7 +15,6 @@ from forecaster.model.features import (
     RAIN_POWER,
     WINDOW_DAYS,
     Inputs,
-    Mask,
     Record,
     map_cells,
     place_inputs,
@@ -23,7 +22,7 @@ from forecaster.model.features import (
     record_of,
     regional_inputs,
 )
-from forecaster.model.known_readings import Index, morning_of
+from forecaster.model.known_readings import morning_of
 from forecaster.model.training.random_areas import random_areas
 from forecaster.rain.calendar import month_of, year_of
 from forecaster.rain.history import History, field_history
@@ -54,10 +53,10 @@ class Pool:
     """The days of a record that examples may end on. All their targets lie in the same years."""
 
     record: Record
-    days: Index
+    days: Indices
     cumulative_weight: NDArray[np.float64]
 
-    def draw(self, count: int, random: np.random.Generator) -> Index:
+    def draw(self, count: int, random: np.random.Generator) -> Indices:
         drawn = random.random(count) * self.cumulative_weight[-1]
         return np.asarray(self.days[np.searchsorted(self.cumulative_weight, drawn)])
 
@@ -135,7 +134,7 @@ def stopping_set(pool: Pool, count: int, places: int, *, regional: bool) -> Batc
 
 
 def _place_batch(
-    record: Record, days: Index, places: Index, is_morning: Mask, lost: Mask | None = None
+    record: Record, days: Indices, places: Indices, is_morning: Mask, lost: Mask | None = None
 ) -> Batch:
     ahead = days[:, None, None] + np.arange(1, HORIZON_DAYS + 1)
     targets = {"places": record.rain_mm[ahead, places[..., None]]}
@@ -144,8 +143,8 @@ def _place_batch(
 
 def _regional_batch(
     record: Record,
-    days: Index,
-    places: Index,
+    days: Indices,
+    places: Indices,
     is_morning: Mask,
     lost: Mask | None = None,
     hidden: Mask | None = None,
@@ -167,7 +166,7 @@ def _wetter_or_drier(inputs: Inputs, targets: Inputs, random: np.random.Generato
     return inputs, targets
 
 
-def _draw_places(record: Record, days: Index, count: int, random: np.random.Generator) -> Index:
+def _draw_places(record: Record, days: Indices, count: int, random: np.random.Generator) -> Indices:
     """(days, count), taking first those that have a reading on the day."""
     rain_mm = record.rain_mm[days]
     order = np.argsort(random.random(rain_mm.shape) + np.isnan(rain_mm), axis=1)

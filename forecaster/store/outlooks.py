@@ -10,6 +10,7 @@ from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, Area
 from forecaster.rain.classes import HEAVY_MM, INTENSITY_BY_LABEL, ROUNDING_MM, Intensity
 from forecaster.rain.days import DAY
 from forecaster.rain.issues import Issue
+from forecaster.rain.sources import Source
 from forecaster.store.batches import LATEST, STANDING
 from forecaster.store.connection import Database, scalar
 
@@ -18,9 +19,14 @@ from forecaster.store.connection import Database, scalar
 class Headline:
     target_date: date
     intensity: Intensity
-    is_expected: bool
-    """Otherwise it is possible."""
+    """The class that it named."""
+    median_class: Intensity
     is_climatological: bool
+
+    @property
+    def is_expected(self) -> bool:
+        """Otherwise it is possible."""
+        return self.median_class.from_mm >= self.intensity.from_mm
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,8 @@ class HeavyRain:
     rain_date: date
     rain_mm: float
     gauge: str | None
+    is_from_few_gauges: bool
+    """It stands in for an average, but rests on too few gauges to be one."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
         """
         SELECT
             area_set, area, target_date, coalesce(headline_class, intensity),
-            coalesce(median_mm, forecast_mm), is_climatological
+            intensity, is_climatological
         FROM internal.forecasts
         WHERE issue_date = ? AND batch_id = ? AND kind = 'issued' AND is_official
         ORDER BY lead_days
@@ -54,12 +62,9 @@ def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
         [issue.issue_date, issue.batch_id],
     ).fetchall()
     days, fallen = defaultdict(list), defaultdict(list)
-    for area_set, name, target_date, label, typical_mm, is_climatological in rows:
-        intensity = INTENSITY_BY_LABEL[label]
-        is_expected = typical_mm >= intensity.from_mm - ROUNDING_MM
-        days[Area(area_set, name)].append(
-            Headline(target_date, intensity, is_expected, is_climatological)
-        )
+    for area_set, name, target_date, named, median, is_climatological in rows:
+        classes = INTENSITY_BY_LABEL[named], INTENSITY_BY_LABEL[median]
+        days[Area(area_set, name)].append(Headline(target_date, *classes, is_climatological))
     for area_set, name, *reading in _heavy_readings(db, issue.issue_date, issue.batch_id):
         fallen[Area(area_set, name)].append(HeavyRain(*reading))
     return {area: Outlook(days[area], fallen[area]) for area in days}
@@ -89,10 +94,11 @@ def _heavy_readings(db: Database, issue_date: date, as_of: int) -> list[tuple[An
             JOIN internal.gauge_sites USING (site_id)
             WHERE rain_mm >= $heavy_mm
         )
-        SELECT area_set, area, rain_date, rain_mm, NULL FROM internal.area_figures
+        SELECT area_set, area, rain_date, rain_mm, NULL, source = $few_gauges
+        FROM internal.area_figures
         WHERE {span} AND {STANDING} AND rain_mm >= $heavy_mm
         UNION ALL
-        SELECT area_set, area, rain_date, max(rain_mm), arg_max(gauge, (rain_mm, gauge))
+        SELECT area_set, area, rain_date, max(rain_mm), arg_max(gauge, (rain_mm, gauge)), false
         FROM (
             SELECT '{DISTRICTS_33}' AS area_set, district AS area, * FROM gauges
             UNION ALL
@@ -105,6 +111,7 @@ def _heavy_readings(db: Database, issue_date: date, as_of: int) -> list[tuple[An
             "first_date": issue_date - DAY,
             "last_date": issue_date,
             "as_of": as_of,
+            "few_gauges": Source.FEW_GAUGES,
             "heavy_mm": HEAVY_MM - ROUNDING_MM,
         },
     ).fetchall()

@@ -8,9 +8,10 @@ from forecaster.config import Config, Mail
 from forecaster.mail.audience import plan_messages
 from forecaster.mail.recipients_file import read_mailing_list
 from forecaster.rain.issues import Cause
+from forecaster.rain.sources import Source
 from forecaster.store.ledger import DeliveryState, record_deliveries
 from forecaster.store.warehouse import open_warehouse
-from tests.report.desk import ISSUE_DATE, store_issue
+from tests.report.desk import ISSUE_DATE, store_districts, store_issue
 
 READERS = {
     "kota": {"districts": "Kota"},
@@ -31,7 +32,13 @@ DRY, LIGHT, MODERATE, HEAVY = 0, 8, 40, 100
 
 
 @pytest.fixture
-def issue(home):
+def db(home):
+    with open_warehouse(home) as db:
+        yield db
+
+
+@pytest.fixture
+def issue(home, db):
     """Issue a revision with these means on one lead, and give the changes sent to each reader."""
 
     def issue_and_send(cause=Cause.GRAVER, *, lead_days=1, failing="", **mean_mm):
@@ -54,8 +61,7 @@ def issue(home):
         }
 
     issued, readers = [], read_mailing_list(home, CONFIG)
-    with open_warehouse(home) as db:
-        yield issue_and_send
+    return issue_and_send
 
 
 def test_those_who_asked_only_for_risks_hear_of_no_light_rain(issue):
@@ -63,6 +69,16 @@ def test_those_who_asked_only_for_risks_hear_of_no_light_rain(issue):
     change = ["Kota: now light rain expected to 08:30 on 24 Jul (was little or no rain)."]
     assert issue(Kota=LIGHT) == {"kota": change, "desk": change}
     assert set(issue(Kota=LIGHT, Baran=MODERATE)) == {"commissioner", "desk"}
+
+
+@pytest.mark.parametrize(
+    ("source", "where"),
+    [(Source.GAUGES, "on average"), (Source.FEW_GAUGES, "(too few gauges for a true average)")],
+)
+def test_a_revision_calls_rain_an_average_only_if_it_is_one(issue, db, source, where):
+    issue()
+    store_districts(db, ISSUE_DATE, [90], source=source)
+    assert issue()["kota"] == [f"Kota: 90 mm fell {where} in the day to 08:30 on 23 Jul."]
 
 
 def test_a_risk_on_a_later_day_counts(issue):

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from forecaster.rain.days import USUAL_DELAY_DAYS
 from forecaster.rain.verdicts import DoubtedReading
 from forecaster.report import formats
+from forecaster.report.formats import FEW_GAUGES
 from forecaster.report.summaries.gauges import GaugeReading
 from forecaster.report.summaries.news import AreaNews, downpours
 from forecaster.report.summaries.observed import Reading
 from forecaster.words import listed
-
-FEW_GAUGES = "too few gauges for a true average"
 
 
 def already_fallen(place: AreaNews) -> str:

@@ -65,14 +65,15 @@ def test_reports_are_deleted_only_if_asked_and_only_our_own_files(issued_desk):
         manifest = folder / MANIFEST
         manifest.write_text(manifest.read_text().replace(str(TODAY), folder.name))
     shutil.copytree(kept, older / "revision-1")
-    (old / "signed.pdf").write_text("the office's own")
+    for name in ("signed.html", "signed.pdf"):
+        (old / name).write_text("the office's own")
     do(upkeep.delete_old_reports, desk, TODAY + 9000 * DAY)
     assert (older / "kota.pdf").exists()
 
     desk.configure("[storage]\nkeep_reports_days = 1")
     desk.run(at(clock="11:00"))
     assert not older.exists()
-    assert [path.name for path in old.iterdir()] == ["signed.pdf"]
+    assert sorted(path.name for path in old.iterdir()) == ["signed.html", "signed.pdf"]
     assert (kept / "kota.pdf").exists()
     index = (reports / "index.html").read_text()
     assert [f'href="{day}/' in index for day in days] == [True, False, False]

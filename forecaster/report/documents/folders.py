@@ -83,6 +83,16 @@ def dates_in(reports: Path) -> list[date]:
     return sorted(date.fromisoformat(each.parent.name) for each in manifests)
 
 
+def delete_day(folder: Path) -> None:
+    """Delete the files that the folder's manifest lists, and the folder if that empties it."""
+    if manifest := _read_manifest(folder):
+        # The manifest goes last, so that a run which dies here is finished by the next.
+        for name in (*manifest.file_names(), MANIFEST):
+            (folder / name).unlink(missing_ok=True)
+    if not any(folder.iterdir()):
+        folder.rmdir()
+
+
 def earlier_pdfs(reports: Path, manifest: Manifest) -> dict[tuple[str, str], Path]:
     """Those of the revision that this one follows, by name and digest."""
     folder = day_folder(reports, manifest.day)
@@ -117,7 +127,7 @@ def staging(reports: Path, manifest: Manifest) -> Iterator[Path]:
     try:
         if folder.is_dir():
             shutil.copytree(folder, new, symlinks=True)
-            _make_way(new, manifest)
+            _set_earlier_reports_aside(new, manifest)
         new.mkdir(exist_ok=True)
         yield new
         (new / MANIFEST).write_text(json.dumps(asdict(manifest)), encoding="utf-8")
@@ -132,7 +142,7 @@ def staging(reports: Path, manifest: Manifest) -> Iterator[Path]:
         _recover(reports)
 
 
-def _make_way(folder: Path, manifest: Manifest) -> None:
+def _set_earlier_reports_aside(folder: Path, manifest: Manifest) -> None:
     """Keep an earlier revision's reports in a subfolder. Files that are not ours stay put."""
     earlier = _read_manifest(folder)
     names = (*(earlier or manifest).file_names(), MANIFEST)

@@ -14,20 +14,7 @@ def delete_reports_before(reports: Path, first_kept: date) -> bool:
         folder = folders.day_folder(reports, day)
         for each in (*folder.glob("revision-*/"), folder):
             if not each.is_symlink():
-                _delete_ours(each)
+                folders.delete_day(each)
     if old:
         link_adjacent_days(reports, max(old), folders.dates_in(reports))
     return bool(old)
-
-
-def _delete_ours(folder: Path) -> None:
-    """A report is a page with a PDF of the same name. The manifest goes last of all."""
-    pages = [page for page in folder.glob("*.html") if page.with_suffix(".pdf").exists()]
-    for page in pages:
-        page.with_suffix(".pdf").unlink()
-        page.with_suffix(".csv").unlink(missing_ok=True)
-        page.unlink()
-    for name in (folders.SPREADSHEET, folders.AREAS_SPREADSHEET, folders.MANIFEST):
-        (folder / name).unlink(missing_ok=True)
-    if not any(folder.iterdir()):
-        folder.rmdir()

@@ -20,3 +20,8 @@ class UsageError(ForecasterError):
     """The command line asks for something that cannot be meant."""
 
     exit_status = ExitStatus.WRONG_CALL
+
+
+def reason_of(error: Exception) -> str:
+    """For the operator. A bug is given with its type, since its message alone may say nothing."""
+    return str(error) if isinstance(error, ForecasterError | OSError) else repr(error)

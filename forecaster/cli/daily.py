@@ -32,7 +32,7 @@ def demo() -> None:
     prepare_demo(home, issue_date)
     options = pipeline.RunOptions(issue_date, offline=True, mail=False)
     print("SIMULATED readings: nothing here is real weather.")
-    _tell(home, pipeline.run(_desk(home), options))
+    _print_result(home, pipeline.run(_desk(home), options))
     print("Next, try: forecaster --home demo sql heavy-rain-now")
 
 
@@ -64,7 +64,7 @@ def run(
 
     home = home_of(context)
     options = pipeline.RunOptions(issue_date, offline, not no_mail, reissue, when_due, delay)
-    _tell(home, pipeline.run(_desk(home, is_unattended=when_due and not no_mail), options))
+    _print_result(home, pipeline.run(_desk(home, is_unattended=when_due and not no_mail), options))
 
 
 @commands.command()
@@ -81,7 +81,7 @@ def report(
     with open_warehouse(home) as db:
         issue = stored_issue(db, issue_date)
         publish_reports(db, home, config, issue)
-    _tell_issue(home, issue)
+    _print_issue(home, issue)
 
 
 @commands.command()
@@ -108,7 +108,7 @@ def _desk(home: Home, *, is_unattended: bool = False) -> "Desk":
         raise
 
 
-def _tell(home: Home, result: "RunResult") -> None:
+def _print_result(home: Home, result: "RunResult") -> None:
     from forecaster.store.ledger import DeliveryState
 
     for line in result.inbox.understood:
@@ -116,7 +116,7 @@ def _tell(home: Home, result: "RunResult") -> None:
     if result.issue and not (result.report or result.messages_tried):
         print(_nothing_to_do(result))
     if result.issue:
-        _tell_issue(home, result.issue)
+        _print_issue(home, result.issue)
     elif result.is_due:
         print(
             "Waiting for yesterday's readings; the forecast goes out by the deadline.",
@@ -126,7 +126,7 @@ def _tell(home: Home, result: "RunResult") -> None:
         sent = sum(each.state == DeliveryState.SENT for each in result.deliveries)
         tried = f" This run tried {result.messages_tried}." * bool(result.messages_tried)
         print(f"Mail: {sent} of {len(result.deliveries)} recipients have today's message.{tried}")
-    for notice in dict.fromkeys((*result.inbox.findings, *result.passing_faults, *result.notices)):
+    for notice in dict.fromkeys((*result.inbox.findings, *result.source_faults, *result.notices)):
         warn(notice)
     if result.notices:
         raise typer.Exit(ExitStatus.NEEDS_ATTENTION)
@@ -138,7 +138,7 @@ def _nothing_to_do(result: "RunResult") -> str:
     return "There was nothing to do: this forecast was already made."
 
 
-def _tell_issue(home: Home, issue: "Issue") -> None:
+def _print_issue(home: Home, issue: "Issue") -> None:
     from forecaster.report.documents.folders import day_folder
 
     revision = f", revision {issue.revision}" * (issue.revision > 1)

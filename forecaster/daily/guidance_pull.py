@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import TYPE_CHECKING
 
 from forecaster.daily.desk import Desk
-from forecaster.errors import ForecasterError
+from forecaster.errors import reason_of
 from forecaster.intake.guidance.health import guidance_health
 from forecaster.intake.guidance.plan import plan_today
 from forecaster.rain.arrival import is_fresh
@@ -40,8 +40,8 @@ def pulling_guidance(
     faults += filter(None, (_fault(outcome, today) for outcome in outcomes))
     try:
         record_fetched_runs(db, [outcome.run for outcome in outcomes if outcome.run], now=now)
-    except ForecasterError as error:
-        faults.append(str(error))
+    except Exception as error:
+        faults.append(f"The guidance could not be stored: {reason_of(error)}")
     for model in guidance_health(db, desk.config.sources, today=today):
         if model.upgrade:
             key = f"upgrade {model.model} {model.upgrade.run_at}"

@@ -1,6 +1,5 @@
 """A run for a past date: what was issued then, or else a hindcast."""
 
-from collections.abc import Callable
 from datetime import date, datetime
 
 from forecaster.daily.delays import usual_delay_days
@@ -13,35 +12,36 @@ from forecaster.store.connection import Database
 from forecaster.store.issues import find_issue
 
 
-def past_issue(
-    db: Database, desk: Desk, issue_date: date, delay_days: int | None, *, now: datetime
-) -> Issue | Callable[[], Issue]:
-    """The stored forecast if it still stands, or else a function that makes the hindcast."""
+def reusable_issue(
+    db: Database, desk: Desk, issue_date: date, delay_days: int | None
+) -> Issue | None:
+    """What was issued; or a hindcast, unless the warehouse, model or delay has changed since."""
     issue = find_issue(db, issue_date)
-    if issue and issue.kind == Kind.ISSUED:
+    if issue is None:
+        return None
+    if issue.kind == Kind.ISSUED:
         if delay_days is not None:
             raise UsageError(
                 f"A forecast was issued on {issue_date}, and its reports stay as they are. Drop "
                 "--delay, or use `forecaster backtest` to try another."
             )
         return issue
-    if delay_days is None:
-        delay_days = usual_delay_days(db, issue_date)
-    if issue and _is_current(db, desk, issue, delay_days):
-        return issue
-
-    def make() -> Issue:
-        from forecaster.daily.issuing import issue_forecast
-
-        return issue_forecast(
-            db, desk.home, desk.config, issue_date, now=now, hindcast_delay_days=delay_days
-        )
-
-    return make
-
-
-def _is_current(db: Database, desk: Desk, hindcast: Issue, delay_days: int) -> bool:
-    """A hindcast is made again once the warehouse, the model or the delay has changed."""
     version = official_version(desk.config.model.official, desk.home.models)
-    made_with = (hindcast.batch_id, hindcast.model_version, hindcast.usual_delay_days)
-    return made_with == (newest_batch(db), version, delay_days)
+    current = (newest_batch(db), version, _given_or_usual(db, issue_date, delay_days))
+    made_with = (issue.batch_id, issue.model_version, issue.usual_delay_days)
+    return issue if made_with == current else None
+
+
+def make_hindcast(
+    db: Database, desk: Desk, issue_date: date, delay_days: int | None, *, now: datetime
+) -> Issue:
+    from forecaster.daily.issuing import issue_forecast
+
+    delay_days = _given_or_usual(db, issue_date, delay_days)
+    return issue_forecast(
+        db, desk.home, desk.config, issue_date, now=now, hindcast_delay_days=delay_days
+    )
+
+
+def _given_or_usual(db: Database, issue_date: date, delay_days: int | None) -> int:
+    return usual_delay_days(db, issue_date) if delay_days is None else delay_days

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import partial
 from typing import TYPE_CHECKING
 
 from forecaster.daily import upkeep, weekly
@@ -13,11 +14,11 @@ from forecaster.daily.desk import Desk
 from forecaster.daily.feed_health import awaits_readings, feed_notices, is_guided
 from forecaster.daily.guidance_pull import pulling_guidance
 from forecaster.daily.locks import BRIEF_WAIT_SECONDS, awaited_job_lock, daily_run_lock
-from forecaster.daily.past_days import past_issue
+from forecaster.daily.past_days import make_hindcast, reusable_issue
+from forecaster.daily.readings_pull import pull_readings
 from forecaster.daily.revising import is_early, revise_if_graver
 from forecaster.daily.upgrading import make_ready
-from forecaster.errors import ForecasterError, UsageError
-from forecaster.intake.feeds import fetch_plan
+from forecaster.errors import ForecasterError, UsageError, reason_of
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.inbox import pull_inbox
 from forecaster.mail.delivery import undelivered
@@ -30,16 +31,13 @@ from forecaster.report.documents.pdf import open_pdf_printer
 from forecaster.store.batches import newest_batch
 from forecaster.store.connection import Database
 from forecaster.store.issues import find_issue
-from forecaster.store.ledger import Delivery, Outcome, Run, read_answers, record_run
+from forecaster.store.ledger import Delivery, Outcome, Run, record_run
 from forecaster.store.notices import untold_notices
 from forecaster.store.outlooks import has_heavy_rain
 from forecaster.store.warehouse import job_lock, open_warehouse
 
 if TYPE_CHECKING:
     from forecaster.report.summaries.day import DayReport
-
-# Leaves time to store the last download within five minutes.
-FETCH_BUDGET_SECONDS = 290
 
 # By name. Each takes the desk and today's date, and returns what needs the operator's attention.
 SIDE_JOBS: dict[str, Callable[[Desk, date], Sequence[str]]] = {
@@ -74,8 +72,8 @@ class RunResult:
     messages_tried: int = 0
     notices: list[str] = field(default_factory=list)
     """What needs the operator's attention."""
-    passing_faults: list[str] = field(default_factory=list)
-    """Failures of the live sources, which matter once they are no longer being waited out."""
+    source_faults: list[str] = field(default_factory=list)
+    """Failures of the live sources. They become notices once the run stops waiting for them."""
 
 
 def run(desk: Desk, options: RunOptions) -> RunResult:
@@ -98,7 +96,7 @@ def run(desk: Desk, options: RunOptions) -> RunResult:
                 post_quality_notices(db, desk.home, ist_date(now), after_batch=before)
             _mail(desk, options, result)
         except Exception as error:
-            reasons = [_why(error), *result.passing_faults, *result.notices]
+            reasons = [reason_of(error), *result.source_faults, *result.notices]
             report_failure(desk, reasons, started_at=now, mail=options.mail)
             raise
         _conclude(desk, options, now, result)
@@ -134,7 +132,11 @@ def _run_past_day(desk: Desk, issue_date: date, delay_days: int | None) -> RunRe
         make_ready(desk.home, now=now)
         with open_warehouse(desk.home) as db:
             _take_inbox(db, desk, now, result)
-            _publish(db, desk, past_issue(db, desk, issue_date, delay_days, now=now), result)
+            if issue := reusable_issue(db, desk, issue_date, delay_days):
+                _publish_if_missing(db, desk, issue, result)
+            else:
+                hindcast = partial(make_hindcast, db, desk, issue_date, delay_days, now=now)
+                _make_and_publish(db, desk, hindcast, result)
         posted = [each.text for each in untold_notices(desk.home) if each not in earlier]
     result.notices = list(dict.fromkeys([*posted, *result.notices]))
     return result
@@ -142,35 +144,9 @@ def _run_past_day(desk: Desk, issue_date: date, delay_days: int | None) -> RunRe
 
 def _fetch(db: Database, desk: Desk, options: RunOptions, now: datetime, result: RunResult) -> None:
     if not options.offline:
-        faults = result.passing_faults
+        faults = result.source_faults
         with pulling_guidance(db, desk, faults, now=now, once_a_day=options.when_due):
-            try:
-                faults += _fetch_readings(db, desk, options, now)
-            except Exception as error:
-                faults.append(f"IMD's readings could not be stored: {_why(error)}")
-
-
-def _fetch_readings(db: Database, desk: Desk, options: RunOptions, now: datetime) -> list[str]:
-    today, sources = ist_date(now), desk.config.sources
-    plan = fetch_plan.plan_daily(db, sources, today=today)
-    if plan and options.when_due:
-        # Late readings are still asked for once the forecast has gone without them.
-        is_waiting = not find_issue(db, today) or awaits_readings(db, sources, today=today)
-        answers = read_answers(desk.home)
-        plan = fetch_plan.without_repeats(plan, answers, today=today, is_waiting=is_waiting)
-    if not plan:
-        return []
-    from forecaster.intake.feeds.fetching import fetch
-
-    summary = fetch(
-        desk.home,
-        sources,
-        plan,
-        now=now,
-        progress=desk.progress,
-        budget_seconds=FETCH_BUDGET_SECONDS,
-    )
-    return summary.problems
+            faults += pull_readings(db, desk, now=now, is_scheduled=options.when_due)
 
 
 def _take_inbox(db: Database, desk: Desk, now: datetime, result: RunResult) -> None:
@@ -182,38 +158,38 @@ def _forecast(
     db: Database, desk: Desk, options: RunOptions, now: datetime, result: RunResult
 ) -> None:
     """Issue today's forecast, revise it or leave it, and see that its reports are written."""
-    today, schedule = ist_date(now), desk.config.schedule
-
-    def make(cause: Cause, approve: Callable[[Issue], None] = lambda _: None) -> Issue:
-        from forecaster.daily.issuing import issue_forecast
-
-        notices = [] if options.offline else feed_notices(db, desk.config, today=today)
-        return issue_forecast(
-            db,
-            desk.home,
-            desk.config,
-            today,
-            now=now,
-            notices=notices,
-            cause=cause,
-            approve=approve,
-        )
-
-    issue = find_issue(db, today)
+    schedule, make = desk.config.schedule, partial(_issue_today, db, desk, options, now)
+    issue = find_issue(db, ist_date(now))
     is_owed = issue is None or (is_early(issue.made_at, schedule) and not is_early(now, schedule))
     if is_owed and not _is_waiting(db, desk, options, now):
-        _publish(db, desk, lambda: make(Cause.ROUTINE), result)
+        _make_and_publish(db, desk, partial(make, Cause.ROUTINE), result)
     elif issue is None:
         return
     elif options.reissue:
-        _publish(db, desk, lambda: make(Cause.REQUEST), result)
+        _make_and_publish(db, desk, partial(make, Cause.REQUEST), result)
     else:
         # Graver news ends the wait of a desk that has sent only an early forecast.
-        cause = Cause.ROUTINE if is_owed else Cause.GRAVER
-        standing = revise_if_graver(db, desk, issue, lambda approve: make(cause, approve))
-        _publish(db, desk, standing, result)
-    result.notices += result.passing_faults
-    result.passing_faults.clear()
+        revise = partial(make, Cause.ROUTINE if is_owed else Cause.GRAVER)
+        _publish_if_missing(db, desk, revise_if_graver(db, desk, issue, revise), result)
+    result.notices += result.source_faults
+    result.source_faults.clear()
+
+
+def _issue_today(
+    db: Database,
+    desk: Desk,
+    options: RunOptions,
+    now: datetime,
+    cause: Cause,
+    approve: Callable[[Issue], None] = lambda _: None,
+) -> Issue:
+    from forecaster.daily.issuing import issue_forecast
+
+    today = ist_date(now)
+    notices = [] if options.offline else feed_notices(db, desk.config, today=today)
+    return issue_forecast(
+        db, desk.home, desk.config, today, now=now, notices=notices, cause=cause, approve=approve
+    )
 
 
 def _is_waiting(db: Database, desk: Desk, options: RunOptions, now: datetime) -> bool:
@@ -228,20 +204,21 @@ def _is_waiting(db: Database, desk: Desk, options: RunOptions, now: datetime) ->
     )
 
 
-def _publish(
-    db: Database, desk: Desk, issue: Issue | Callable[[], Issue], result: RunResult
+def _make_and_publish(
+    db: Database, desk: Desk, make: Callable[[], Issue], result: RunResult
 ) -> None:
-    """An issue that is yet to be made is made while the PDF workers load."""
-    district_map = desk.config.report.map
-    if isinstance(issue, Issue) and has_reports(desk.home, issue, district_map=district_map):
-        result.issue = issue
-    else:
-        with open_pdf_printer() as printer:
-            result.issue = issue if isinstance(issue, Issue) else issue()
-            result.report = publish_reports(
-                db, desk.home, desk.config, result.issue, printer=printer
-            )
-    result.notices += result.issue.notices
+    """The PDF workers start first, so that they load while the forecast is made."""
+    with open_pdf_printer() as printer:
+        issue = result.issue = make()
+        result.report = publish_reports(db, desk.home, desk.config, issue, printer=printer)
+    result.notices += issue.notices
+
+
+def _publish_if_missing(db: Database, desk: Desk, issue: Issue, result: RunResult) -> None:
+    result.issue = issue
+    if not has_reports(desk.home, issue, district_map=desk.config.report.map):
+        result.report = publish_reports(db, desk.home, desk.config, issue)
+    result.notices += issue.notices
 
 
 def _mail(desk: Desk, options: RunOptions, result: RunResult) -> None:
@@ -267,7 +244,7 @@ def _conclude(desk: Desk, options: RunOptions, started_at: datetime, result: Run
         if faults or any(each.text not in result.notices for each in untold_notices(desk.home)):
             result.notices = list(dict.fromkeys([*result.notices, *alert(faults)]))
         outcome = Outcome.DEGRADED if result.notices else Outcome.DONE
-    notices = (*result.notices, *result.passing_faults)
+    notices = (*result.notices, *result.source_faults)
     record_run(desk.home, Run(ist_date(started_at), desk.clock(), outcome, notices))
 
 
@@ -278,9 +255,5 @@ def _do_side_jobs(desk: Desk, issue: Issue) -> list[str]:
         try:
             faults += job(desk, issue.issue_date)
         except Exception as error:
-            faults.append(f"{name} failed, which did not stop the forecast: {_why(error)}")
+            faults.append(f"{name} failed, which did not stop the forecast: {reason_of(error)}")
     return faults
-
-
-def _why(error: Exception) -> str:
-    return str(error) if isinstance(error, ForecasterError | OSError) else repr(error)

@@ -19,7 +19,7 @@ def test_fresh_guidance_ends_the_wait_for_readings(home, mirror, imd, no_waits_b
     mirror.newest_at = datetime(2026, 7, 31, 6, tzinfo=UTC)
     waiting = office.run(at(clock="09:30"), when_due=True)
     assert waiting.issue is None
-    assert len(waiting.passing_faults) == 3
+    assert len(waiting.source_faults) == 3
 
     mirror.newest_at += DAY
     assert office.run(at(clock="10:00"), when_due=True).issue.issue_date == TODAY

@@ -6,7 +6,7 @@ A class is expected if the median reaches it, and otherwise possible. It loads n
 from forecaster.rain.classes import HEAVY_MM, MODERATE_MM, RAINY_MM, Intensity
 
 # The chance from which a class is named, by its lower bound; docs/models.md gives the method.
-NEXT_DAY_CHANCES = {RAINY_MM: 0.3, MODERATE_MM: 0.17, HEAVY_MM: 0.05}
+NEXT_DAY_CHANCES = {RAINY_MM: 0.3, MODERATE_MM: 0.17, HEAVY_MM: 0.1}
 # Further ahead, chances as low as those are merely the monsoon's usual ones.
 LATER_DAY_CHANCES = {RAINY_MM: 0.3, MODERATE_MM: 0.3, HEAVY_MM: 0.1}
 # Three rain days are wet if they bring this much together, which is enough to sow on.

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from forecaster.model.cards import read_guided_card
-from forecaster.model.distribution import EDGES_MM
-from forecaster.model.guided import REFERENCE_KM2, Values, branch
+from forecaster.model.distribution import EDGES_MM, Values
+from forecaster.model.guided import REFERENCE_KM2, branch
 from forecaster.model.guided_fitting import FITTED_EDGES, Pairs, fit
 from forecaster.model.guided_inputs import NO_RUN, Guidance
 from forecaster.model.versions import GUIDED, SHIPPED_FOLDER, shipped_version

@@ -20,7 +20,8 @@ from forecaster.geography.grids import FINE, Rain
 from forecaster.geography.land import Land, joined
 from forecaster.geography.polygons import land_of
 from forecaster.home import Home
-from forecaster.model.risks import Values, local_heavy_terms, logistic, wet_three_days_terms
+from forecaster.model.distribution import Values, logistic
+from forecaster.model.risks import local_heavy_terms, wet_three_days_terms
 from forecaster.rain.classes import HEAVY_MM, ROUNDING_MM
 from forecaster.rain.days import LEAD_DAYS
 from forecaster.rain.risk import WET_THREE_DAYS_MM

@@ -58,7 +58,7 @@ def _write_text(sheet: "Worksheet", row: int, column: int, text: str, style: Any
 
 def write_geojson(answer: Answer, path: Path, query: str, area_set: str, home: Home) -> None:
     """A feature for each row. `area_set` is the set that the user chose, if any."""
-    from forecaster.geography.shapes import geometries_of
+    from forecaster.geography.geojson import geometries_of
     from forecaster.report.summaries.credits import boundary_credit
     from forecaster.store.areas import read_atlas
 

@@ -14,6 +14,7 @@ from forecaster.cli.terminal import home_of, print_table, warn
 from forecaster.home import Home
 from forecaster.model.versions import (
     GUIDED,
+    REGIONAL,
     SHIPPED_FOLDER,
     Level,
     card_paths,
@@ -39,7 +40,7 @@ def train(
     context: typer.Context,
     model: Annotated[
         str, typer.Option(metavar="NAME", help="dwrpm-regional, dwrpm, mlp, lstm or cnn.")
-    ] = "dwrpm-regional",
+    ] = REGIONAL,
     level: LevelOption = Level.DISTRICT,
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="The same seed repeats a run.")] = 0,
     effort: Annotated[

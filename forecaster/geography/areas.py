@@ -55,7 +55,7 @@ class Area:
 
     @property
     def title(self) -> str:
-        """Tells it from its namesakes: Jodhpur, Jodhpur division, Sirohi (blocks)."""
+        """A name that no other area shares: Jodhpur, Jodhpur division, Sirohi (blocks)."""
         if self.kind == AreaKind.OWN:
             return f"{self.name} ({self.area_set})"
         return self.name if self.kind == AreaKind.DISTRICT else f"{self.name} {self.kind}"

@@ -38,7 +38,7 @@ from forecaster.rain.gauges import KnownSite
 from forecaster.rain.readings import GridReadings, kept_readings
 from forecaster.rain.sources import SOURCE_NAMES, Source
 from forecaster.rain.table_options import SavedOptions, TableOptions, options_for
-from forecaster.store.batches import newest_batch, stored_digests
+from forecaster.store.batches import files_by_digest, newest_batch
 from forecaster.store.connection import Database
 from forecaster.store.gauge_sites import known_sites
 from forecaster.store.office_files import is_all_set_aside, other_dates_of
@@ -80,7 +80,7 @@ def import_files(
     """All in one transaction, which `before_commit` can abandon by raising."""
     before, guidance = newest_batch(db), []
     with changing_readings(db, now=now) as atlas:
-        job = _Import(db, atlas, options, saved, now, stored_digests(db))
+        job = _Import(db, atlas, options, saved, now, set(files_by_digest(db)))
         if is_unattended:
             files = [file for file in files if _is_safe_to_open(job, file)]
         for file, reading in _reading_grids_ahead(files, atlas.districts, today=ist_date(now)):

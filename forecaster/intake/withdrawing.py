@@ -9,8 +9,8 @@ from forecaster.quality.settling import changing_readings
 from forecaster.rain.sources import Source
 from forecaster.store.batches import add_batch, withdraw_batch
 from forecaster.store.connection import Database
-from forecaster.store.gauge_sites import hand_on_sites
-from forecaster.store.withdrawal import StoredFile, stored_files, withdraw_gauge_averages
+from forecaster.store.gauge_sites import reassign_sites
+from forecaster.store.imports import StoredFile, stored_files, withdraw_gauge_averages
 
 MAX_LISTED = 10
 
@@ -41,7 +41,7 @@ def withdraw(db: Database, file: StoredFile, *, now: datetime) -> None:
     with changing_readings(db, now=now):
         batch_id = withdraw_batch(db, file.import_id, now=now)
         if file.source == Source.GAUGES:
-            hand_on_sites(db, file.import_id)
+            reassign_sites(db, file.import_id)
             # Averages that drew on the file go with it, and their days are worked out afresh.
             spans = withdraw_gauge_averages(db, file, withdrawal_id=batch_id)
             first_dates, last_dates = zip((file.first_date, file.last_date), *spans, strict=True)

@@ -27,9 +27,13 @@ from forecaster.model.guided import GuidedPredictor
 from forecaster.model.guided_weights import GuidedCard
 from forecaster.model.runtime import Network
 from forecaster.model.versions import (
+    CLIMATOLOGY,
     GUIDED,
+    PERSISTENCE,
+    PUBLISHED,
     REGIONAL,
     SHIPPED_FOLDER,
+    ZERO,
     Level,
     card_paths,
     choice_file,
@@ -40,15 +44,14 @@ from forecaster.model.versions import (
     version_in_use,
 )
 
-NETWORKS = (REGIONAL, "dwrpm", "mlp", "lstm", "cnn")
+NETWORKS = (REGIONAL, PUBLISHED, "mlp", "lstm", "cnn")
 DESIGNS = (GUIDED, *NETWORKS)
-CLIMATOLOGY = "climatology"
 BASELINES = {
     CLIMATOLOGY: predictors.climatology,
-    "persistence": predictors.persistence,
-    "zero": predictors.zero,
+    PERSISTENCE: predictors.persistence,
+    ZERO: predictors.zero,
 }
-DAILY_MODELS = (GUIDED, REGIONAL, "dwrpm", *BASELINES)
+DAILY_MODELS = (GUIDED, REGIONAL, PUBLISHED, *BASELINES)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ MIN_READINGS = 150
 
 
 @dataclass(frozen=True)
-class Usual:
+class PlaceClimatology:
     """The climatology of some places, in their order."""
 
     mean_mm: Rain
@@ -53,10 +53,10 @@ class FieldClimatology:
     def mean_mm(self, areas: Atlas) -> Rain:
         return weighted_means(self.cell_mean_mm, areas.field_shares, min_cover=1e-6)
 
-    def of(self, areas: Atlas) -> Usual:
+    def of(self, areas: Atlas) -> PlaceClimatology:
         """Means add up over cells but chances do not, so those are of the most similar shape."""
         likeness = areas.field_shares.T @ (self.shapes / np.linalg.norm(self.shapes, axis=0))
-        return Usual(self.mean_mm(areas), self.counts[:, likeness.argmax(axis=1)])
+        return PlaceClimatology(self.mean_mm(areas), self.counts[:, likeness.argmax(axis=1)])
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def shipped_climatology() -> FieldClimatology:
         return FieldClimatology(**arrays)
 
 
-def compute_usual(rain_mm: Rain, dates: Dates, years: Collection[int]) -> Usual:
+def compute_usual(rain_mm: Rain, dates: Dates, years: Collection[int]) -> PlaceClimatology:
     """From the readings within 15 days of each date. The mean is NaN where they are too few."""
     day, place = np.nonzero(np.isfinite(rain_mm) & np.isin(year_of(dates), list(years))[:, None])
     read_mm, on_day = rain_mm[day, place], calendar_day(dates)[day]
@@ -95,11 +95,11 @@ def compute_usual(rain_mm: Rain, dates: Dates, years: Collection[int]) -> Usual:
     total_mm, counts = _sum_near_date(total_mm), _sum_near_date(counts)
     readings = counts.sum(axis=2)
     mean_mm = total_mm / np.where(readings.min(axis=0) >= MIN_READINGS, readings, np.nan)
-    return Usual(mean_mm.astype(np.float32), counts.astype(np.uint16))
+    return PlaceClimatology(mean_mm.astype(np.float32), counts.astype(np.uint16))
 
 
 def compute_gauge_climatology(history: History, years: Collection[int]) -> GaugeClimatology:
-    usual = compute_usual(coarse_rain_mm(history), history.dates, years)
+    usual = compute_usual(history.rain_mm / bias_factors(history), history.dates, years)
     has_enough = np.isfinite(usual.mean_mm[0])
     return GaugeClimatology(
         places=np.array([place.name for place in history.places])[has_enough],
@@ -109,7 +109,7 @@ def compute_gauge_climatology(history: History, years: Collection[int]) -> Gauge
     )
 
 
-def usual_rain(history: History, gauges: GaugeClimatology | None = None) -> Usual:
+def usual_rain(history: History, gauges: GaugeClimatology | None = None) -> PlaceClimatology:
     """Each place's own climatology if `gauges` has it, else that of its area."""
     usual = shipped_climatology().of(history.place_areas)
     if gauges:
@@ -127,12 +127,13 @@ def bias_correction(areas: Atlas) -> Floats:
     return ratio
 
 
-def coarse_rain_mm(history: History, *, power: float = 1) -> Rain:
-    """The places' readings on the scale of the 1 degree grid, or `power` of the way there."""
-    if history.is_coarse.all():
-        return history.rain_mm
-    scale = np.where(history.is_coarse, 1, bias_correction(history.place_areas) ** power)
-    return (history.rain_mm / scale).astype(np.float32)
+def bias_factors(history: History, *, power: float = 1) -> Floats:
+    """(days, places): what a reading is divided by to put it on the scale of the 1 degree grid.
+
+    With a `power` under 1, only part of the bias is removed.
+    """
+    correction = 1 if history.is_coarse.all() else bias_correction(history.place_areas) ** power
+    return np.where(history.is_coarse, np.float32(1), np.float32(correction))
 
 
 def _sum_near_date(by_day: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -10,7 +10,9 @@ from forecaster.geography.grids import Rain
 from forecaster.rain.classes import EVENT_MM, RAINY_MM
 
 Floats = NDArray[np.float32]
-Figures = dict[str, NDArray[np.float64]]
+Values = NDArray[np.float64]
+# A forecast's amounts and chances, by the names of their columns.
+Columns = dict[str, Values]
 
 # The first band is a dry day, and the last also takes anything above it.
 EDGES_MM = np.array(
@@ -26,7 +28,7 @@ def band_of(rain_mm: Rain) -> NDArray[np.intp]:
     return np.digitize(rain_mm, EDGES_MM[1:-1].astype(np.float32))
 
 
-def expected_mm(chances: Floats) -> NDArray[np.float64]:
+def expected_mm(chances: Floats) -> Values:
     return np.asarray((chances * CENTRES_MM).sum(axis=-1))
 
 
@@ -36,7 +38,7 @@ def with_rainy_odds(chances: Floats, factor: float) -> Floats:
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
-def spread_figures(chances: Floats, scale: Floats) -> Figures:
+def spread_figures(chances: Floats, scale: Floats) -> Columns:
     """The quantiles and event chances of (rows, bands), with each row's amounts times `scale`."""
     below = np.pad(chances.cumsum(axis=1, dtype=np.float64), ((0, 0), (1, 0)))
     below /= below[:, -1:]
@@ -45,13 +47,17 @@ def spread_figures(chances: Floats, scale: Floats) -> Figures:
     return quantiles | events
 
 
-def _quantile(below: NDArray[np.float64], level: float) -> NDArray[np.float64]:
+def logistic(log_odds: Values) -> Values:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
+
+
+def _quantile(below: Values, level: float) -> Values:
     rows, band = np.arange(len(below)), (below[:, 1:] < level).sum(axis=1)
     into_band = (level - below[rows, band]) / (below[rows, band + 1] - below[rows, band])
     return np.where(band == 0, 0, EDGES_MM[band] + into_band * np.diff(EDGES_MM)[band])
 
 
-def _chance_below(below: NDArray[np.float64], rain_mm: Rain) -> NDArray[np.float64]:
+def _chance_below(below: Values, rain_mm: Rain) -> Values:
     rows, band = np.arange(len(below)), band_of(rain_mm)
     into_band = np.clip((rain_mm - EDGES_MM[band]) / np.diff(EDGES_MM)[band], 0, 1)
     return np.asarray((1 - into_band) * below[rows, band] + into_band * below[rows, band + 1])

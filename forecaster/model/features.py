@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from forecaster.geography.grids import COARSE, Indices, Mask, Rain, field_cells
-from forecaster.model.climatology import coarse_rain_mm, shipped_climatology
+from forecaster.model.climatology import bias_factors, shipped_climatology
 from forecaster.model.distribution import Floats
 from forecaster.model.known_readings import Morning
 from forecaster.rain.calendar import CALENDAR_DAYS, Dates, calendar_day, year_of
@@ -29,7 +29,7 @@ MAP_ROWS = np.arange(10, 30)
 MAP_COLUMNS = np.arange(24)
 MAP_SHAPE = (len(MAP_ROWS), len(MAP_COLUMNS))
 TYPICAL_RAIN_MM = 4.0
-# Rain enters raised to this power, so that one cloudburst does not drown all else.
+# Rain enters raised to this power, so that one cloudburst does not dominate the inputs.
 RAIN_POWER = 0.65
 # A network's rain is multiplied by only the square root of the bias correction, because a finer
 # field already shows it part of the local bias.
@@ -63,16 +63,13 @@ class Record:
 def record_of(history: History, morning: Morning | None = None) -> Record:
     corner = COARSE.latitudes[MAP_ROWS[0]], COARSE.longitudes[MAP_COLUMNS[0]]
     coordinates = np.array([(place.latitude, place.longitude) for place in history.places])
-    rain_mm = coarse_rain_mm(history, power=CORRECTION_POWER)
+    factors = bias_factors(history, power=CORRECTION_POWER)
     if morning:
-        on_scale = coarse_rain_mm(
-            replace(history, rain_mm=morning.place_mm), power=CORRECTION_POWER
-        )
-        morning = replace(morning, place_mm=on_scale)
+        morning = replace(morning, place_mm=morning.place_mm / factors)
     shares = np.pad(history.place_areas.field_shares.T, ((0, 0), (0, 1)))
     return Record(
         dates=history.dates,
-        rain_mm=rain_mm,
+        rain_mm=history.rain_mm / factors,
         usual_mm=shipped_climatology().mean_mm(history.place_areas),
         position=(coordinates - corner).astype(np.float32),
         footprint=(shares / shares.sum(axis=1, keepdims=True))[:, map_cells()],

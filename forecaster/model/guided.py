@@ -8,16 +8,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forecaster.geography.grids import COARSE, Mask
 from forecaster.geography.land import square_degree_km2
-from forecaster.model.distribution import EDGES_MM
+from forecaster.model.distribution import EDGES_MM, Values, logistic
 from forecaster.model.guided_inputs import NO_RUN, Guidance
 from forecaster.model.guided_weights import GuidedCard, ModelWeights, Weights
 from forecaster.model.predictors import Cases, Prediction, Predictor
-
-Values = NDArray[np.float64]
 
 # The lead, amount and size to which the weights refer.
 REFERENCE_DAYS = 3
@@ -71,7 +68,7 @@ def branch(weights: Weights, guidance: Guidance, size_km2: Values) -> Branch:
         np.where(is_present, each, 0)
         for each in (guidance.days_ahead - REFERENCE_DAYS, guidance.near_mm, guidance.wide_mm)
     )
-    wide_share = _logistic(own["smoothing"] + shared.smoothing_per_day * days)
+    wide_share = logistic(own["smoothing"] + shared.smoothing_per_day * days)
     smooth_mm = (1 - wide_share) * near_mm + wide_share * wide_mm
     # The power acts on the wider region's rain, so that it never blows up a local peak.
     contrast = (wide_mm.clip(*WIDE_LIMITS_MM) / REFERENCE_MM) ** (own["power"] - 1)
@@ -82,7 +79,7 @@ def branch(weights: Weights, guidance: Guidance, size_km2: Values) -> Branch:
 
     size = np.log(size_km2.clip(*SIZE_LIMITS_KM2) / REFERENCE_KM2)
     wetness = (trust * own["wetness"]).sum(axis=0) / total + shared.wetness_per_log_km2 * size
-    wet_chance = _logistic(wetness + shared.wetness_per_log_mm * np.log(expected_mm + TRACE_MM))
+    wet_chance = logistic(wetness + shared.wetness_per_log_mm * np.log(expected_mm + TRACE_MM))
     shape = shared.shape + shared.shape_per_log_mm * np.log1p(expected_mm)
     shape = np.exp(shape + shared.shape_per_log_km2 * size).clip(SHAPES[0], SHAPES[-1])
     return Branch(total / (total + 1), expected_mm, wet_chance, shape)
@@ -141,7 +138,3 @@ class GuidedPredictor:
             is_within = (cases.target_date >= first) & (cases.target_date <= last)
             was_fitted |= is_within & (span.in_state | reaches_out[cases.place])
         return was_fitted
-
-
-def _logistic(log_odds: Values) -> Values:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))

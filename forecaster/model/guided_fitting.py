@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from forecaster.geography.grids import Indices
-from forecaster.model.distribution import EDGES_MM
-from forecaster.model.guided import Values, branch, chances_from_each_edge, sizes_km2
+from forecaster.model.distribution import EDGES_MM, Values
+from forecaster.model.guided import branch, chances_from_each_edge, sizes_km2
 from forecaster.model.guided_inputs import Guidance
 from forecaster.model.guided_weights import ModelWeights, SharedWeights, Weights
 from forecaster.model.predictors import Cases, Prediction

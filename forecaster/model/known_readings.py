@@ -55,7 +55,7 @@ def known_on(
 
 
 def morning_of(history: History) -> Morning:
-    """On a day with no readings of the office's own, the districts' figures stand in for them."""
+    """On a day without the office's own readings, the districts' figures are used instead."""
     districts, areas = history.atlas.districts, history.place_areas
     is_member = np.array([[area == district for district in districts] for area in areas])
     has_own = history.is_local.any(axis=1, keepdims=True)

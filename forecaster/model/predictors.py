@@ -1,4 +1,4 @@
-"""How each kind of model answers the cases put to it. All start from climatology."""
+"""How each kind of model forecasts a set of cases. Each falls back on climatology."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from forecaster.geography.grids import Indices, Mask
 from forecaster.model.cards import Card
-from forecaster.model.climatology import Usual
+from forecaster.model.climatology import PlaceClimatology
 from forecaster.model.distribution import Floats, expected_mm, with_rainy_odds
 from forecaster.model.features import CORRECTION_POWER, Record, record_of
 from forecaster.model.guided_inputs import Guidance
@@ -32,7 +32,7 @@ class Prediction:
     run_at: NDArray[np.datetime64] | None = None
     """The start of the newest weather-model run that was used, in UTC."""
     was_fitted: Mask | bool = False
-    """Guidance weights learnt from the case's day and place."""
+    """The guidance weights were fitted to the case's day and place."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Cases:
 
     history: History
     morning: Morning | None
-    usual: Usual
+    usual: PlaceClimatology
     place: Indices
     issue_day: Indices
     lead_days: Indices

@@ -1,14 +1,12 @@
-"""What a reader acts on, worked out from a forecast's own figures."""
+"""The headline's class and the chances of local heavy rain and of three wet days."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.model.distribution import CENTRES_MM, EDGES_MM, Figures, Floats
+from forecaster.model.distribution import CENTRES_MM, EDGES_MM, Columns, Floats, Values, logistic
 from forecaster.rain.classes import EVENT_MM, HEAVY_MM, INTENSITIES, ROUNDING_MM
 from forecaster.rain.days import LEAD_DAYS
 from forecaster.rain.risk import material_chances
-
-Values = NDArray[np.float64]
 
 # Logistic regressions on the terms below, fitted by scripts/risk_weights.py.
 LOCAL_HEAVY_WEIGHTS = np.array([0.357, 2.44, 0.994, 6.011])
@@ -21,12 +19,12 @@ def class_numbers(rain_mm: Values) -> NDArray[np.intp]:
 
 
 def headline_classes(
-    figures: Figures,
+    figures: Columns,
     typical_mm: Values,
     lead_days: NDArray[np.intp],
     is_climatological: NDArray[np.bool_],
 ) -> NDArray[np.intp]:
-    """Places in INTENSITIES. Climatology is no news, so it names nothing as possible."""
+    """Places in INTENSITIES. A climatological forecast names no class as possible."""
     named_mm = typical_mm
     for column, from_mm in EVENT_MM.items():
         material = np.array([material_chances(lead)[from_mm] for lead in LEAD_DAYS])[lead_days - 1]
@@ -63,7 +61,7 @@ def local_heavy_terms(mean_mm: Values, own_cells: Values) -> Values:
     return np.stack([np.ones_like(amount), amount, size, amount * np.exp(-size / 2)], axis=-1)
 
 
-def wet_three_days_chances(figures: Figures) -> Values:
+def wet_three_days_chances(figures: Columns) -> Values:
     """On each lead-1 row, of leads 1 to 3 together. Rows must run through the leads in order."""
     forecast_mm, p_heavy = (
         figures[name].reshape(-1, len(LEAD_DAYS)) for name in ("forecast_mm", "p_heavy")
@@ -78,7 +76,3 @@ def wet_three_days_terms(forecast_mm: Values) -> Values:
     """From (issues, leads) of expected amounts."""
     amount = np.log(0.1 + forecast_mm[:, :3].sum(axis=1))
     return np.stack([np.ones_like(amount), amount, np.maximum(amount, 2) - 2], axis=-1)
-
-
-def logistic(log_odds: Values) -> Values:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))

@@ -15,6 +15,8 @@ from forecaster.files import replacing
 SHIPPED_FOLDER = Path(__file__).parent / "shipped"
 REGIONAL = "dwrpm-regional"
 GUIDED = "dwrpm-guided"
+PUBLISHED = "dwrpm"
+CLIMATOLOGY, PERSISTENCE, ZERO = "climatology", "persistence", "zero"
 # Weights that an earlier release shipped, which an office's `model.official` may still name.
 FORMERLY_SHIPPED = {"dwrpm-regional-88a87463"}
 

@@ -27,7 +27,7 @@ INTENSITIES = (
     Intensity("extremely heavy", "अत्यंत भारी वर्षा", 204.5),
 )
 INTENSITY_BY_LABEL = {each.label: each for each in INTENSITIES}
-# Amounts are rounded to 0.1 mm, halves up, before they are classed. The hair beyond 0.05 keeps a
+# Amounts are rounded to 0.1 mm, halves up, before they are classed. The extra 1e-5 keeps a
 # 32-bit 2.45 on the same side as a 64-bit one.
 ROUNDING_MM = 0.05 + 1e-5
 

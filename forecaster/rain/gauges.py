@@ -66,13 +66,15 @@ class GaugeRegister:
 
     def identify(self, site: Site) -> Site:
         """The site with its gauge's number, which is a new one if the gauge is."""
-        matches = [each for each in self._matches(site.name, site.code) if _is_beside(each, site)]
+        matches = [
+            each for each in self._matches(site.name, site.code) if _share_district(each, site)
+        ]
         site = replace(site, gauge_id=matches[0].gauge_id if matches else self._newest_id + 1)
         self._remember(site)
         return site
 
     def locate(self, site: Site, *, until: date) -> Site:
-        """Lend a site without coordinates the last good ones, never from a file of later days."""
+        """Give a site without coordinates its last good ones, never from a file of later days."""
         if site.latitude is None:
             for known in reversed(self._trusted[site.gauge_id]):
                 was = known.site
@@ -102,8 +104,8 @@ class GaugeRegister:
                 self._by_label[label].append(site)
 
 
-def _is_beside(one: Site, other: Site) -> bool:
-    """In one district. A gauge that was only known to be in Beawar may since have been placed."""
+def _share_district(one: Site, other: Site) -> bool:
+    """Whether they are in one district. A gauge filed under Beawar may be in any parent."""
     is_unplaced = one.new_district in {one.district, other.district}
     return one.district == other.district or (
         is_unplaced and one.new_district == other.new_district

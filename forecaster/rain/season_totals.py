@@ -1,4 +1,4 @@
-"""The seasons of 1951-2017, so that a desk which holds only months can still place its own.
+"""The seasons of 1951-2017, so that a desk with a short history can still compare its season.
 
 They are shipped as each 1 degree cell's totals over spans of a week or two, which any area's
 follow from. scripts/season_totals.py computes them.

@@ -99,10 +99,10 @@ def add_findings(db: Database, batch_id: int, findings: Sequence["Finding"]) -> 
         )
 
 
-def stored_digests(db: Database) -> set[str]:
-    """The digests of the imported files that still count."""
-    query = "SELECT digest FROM internal.counting_batches WHERE kind = 'file'"
-    return {digest for (digest,) in db.execute(query).fetchall()}
+def files_by_digest(db: Database) -> dict[str, int]:
+    """The batches of the imported files that still count."""
+    query = "SELECT digest, batch_id FROM internal.counting_batches WHERE kind = 'file'"
+    return dict(db.execute(query).fetchall())
 
 
 def revise(

@@ -20,7 +20,7 @@ MISSING = -1
 
 @dataclass(frozen=True)
 class CellDays:
-    """What one source last said of some days."""
+    """One source's newest cells for some days."""
 
     days: NDArray[np.intp]
     """Counted from the first date that was asked for."""
@@ -102,8 +102,10 @@ class CellTable:
         """(days, cells), each cell from the first of these sources that observed it."""
         best_mm = np.full(((last_date - first_date).days + 1, self.cells), np.nan, np.float32)
         held = self.read(db, first_date, last_date)
-        for said in (held[source] for source in reversed(sources) if source in held):
-            best_mm[said.days] = np.where(np.isnan(said.rain_mm), best_mm[said.days], said.rain_mm)
+        for cells in (held[source] for source in reversed(sources) if source in held):
+            best_mm[cells.days] = np.where(
+                np.isnan(cells.rain_mm), best_mm[cells.days], cells.rain_mm
+            )
         return best_mm
 
 

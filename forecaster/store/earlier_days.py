@@ -1,4 +1,4 @@
-"""A day that a source sends again, and falsely, must not cost the readings that were believed."""
+"""When a source sends a day again and the new version is not believed, the earlier one stands."""
 
 from datetime import date
 
@@ -15,7 +15,7 @@ WITHOUT_LATER = """
 def earlier_days(db: Database, first_date: date, last_date: date) -> str:
     """A table of source, rain_date and last_batch: days that stand as they were sent before.
 
-    Most spans have no spoilt day, and are spared the search.
+    The search is slow, so it is skipped unless some whole day of the span is in doubt.
     """
     query = """
         SELECT 1 FROM internal.verdicts

@@ -27,9 +27,9 @@ def add_area_readings(db: Database, batch_id: int, source: Source, readings: pd.
 def newest_readings(
     db: Database, areas: Gazetteer, first_date: date, last_date: date, *, as_sent: bool = True
 ) -> dict[Source, Figures]:
-    """What each source last said of each area and day, best source first.
+    """Each source's newest reading for each area and day, best source first.
 
-    Without `as_sent`, a day that came again and was spoilt reads as it did before.
+    Without `as_sent`, a day that came again and is not believed reads as it did before.
     """
     earlier = NO_DAYS if as_sent else earlier_days(db, first_date, last_date)
     rows = _numbered(

@@ -9,7 +9,7 @@ from forecaster.rain.days import LEAD_DAYS
 from forecaster.rain.issues import Issue
 from forecaster.store.batches import LATEST, STANDING, revise
 from forecaster.store.connection import Database, registered
-from forecaster.store.guidance_freshness import utc_timestamp
+from forecaster.store.held_runs import utc_timestamp
 
 # A model's output as the table holds it, with NULL in the columns that the model does not give.
 AS_STORED = """

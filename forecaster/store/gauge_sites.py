@@ -34,18 +34,18 @@ def add_sites(db: Database, batch_id: int, sites: Sequence[Site]) -> list[int]:
     return [numbers[site] for site in sites]
 
 
-def hand_on_sites(db: Database, batch_id: int) -> None:
+def reassign_sites(db: Database, batch_id: int) -> None:
     """Keep a withdrawn batch's sites in use where other batches have readings from them."""
     db.execute(
         """
-        UPDATE internal.gauge_sites SET batch_id = heirs.batch_id
+        UPDATE internal.gauge_sites SET batch_id = successors.batch_id
         FROM (
             SELECT site_id, min(batch_id) AS batch_id
             FROM (FROM internal.gauge_readings UNION ALL BY NAME FROM internal.gauge_hours)
             SEMI JOIN internal.counting_batches USING (batch_id)
             GROUP BY site_id
-        ) AS heirs
-        WHERE gauge_sites.site_id = heirs.site_id AND gauge_sites.batch_id = ?
+        ) AS successors
+        WHERE gauge_sites.site_id = successors.site_id AND gauge_sites.batch_id = ?
         """,
         [batch_id],
     )

@@ -12,7 +12,7 @@ from forecaster.rain.guidance import GuidanceRun
 from forecaster.store.batches import LATEST
 from forecaster.store.cells import pack, unpack
 from forecaster.store.connection import Database, insert
-from forecaster.store.guidance_freshness import (
+from forecaster.store.held_runs import (
     STANDING_RUNS,
     standing_runs_parameters,
     utc_timestamp,
@@ -57,12 +57,6 @@ def read_runs(
         standing_runs_parameters(first_at, last_at, as_of),
     ).fetchall()
     return [_run(*row) for row in rows]
-
-
-def files_by_digest(db: Database) -> dict[str, int]:
-    """The batches of the imported files that still count."""
-    query = "SELECT digest, batch_id FROM internal.counting_batches WHERE kind = 'file'"
-    return dict(db.execute(query).fetchall())
 
 
 def renew_means(db: Database, atlas: Atlas, area_set: str) -> None:

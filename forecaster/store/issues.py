@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 from forecaster.errors import ForecasterError
+from forecaster.geography.areas import DISTRICTS_33
 from forecaster.rain.days import IST
 from forecaster.rain.issues import Cause, Issue, Kind
 from forecaster.store.connection import Database, scalar, timestamp
@@ -38,10 +39,10 @@ def issued_delays(db: Database, first_date: date, last_date: date) -> list[list[
         """
         SELECT list(delay_days) FROM internal.forecasts
         WHERE issue_date BETWEEN ? AND ? AND kind = 'issued' AND revision = 1 AND is_official
-            AND lead_days = 1 AND delay_days NOT NULL AND area_set = 'districts-33'
+            AND lead_days = 1 AND delay_days NOT NULL AND area_set = ?
         GROUP BY issue_date
         """,
-        [first_date, last_date],
+        [first_date, last_date, DISTRICTS_33],
     ).fetchall()
     return [delays for (delays,) in rows]
 

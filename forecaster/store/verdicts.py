@@ -123,7 +123,7 @@ def put_rulings(
 
 
 def sent_readings(db: Database, first_date: date, last_date: date) -> list[Reading]:
-    """What each gauge and each other source last said of these days, believed or not."""
+    """The newest reading of each gauge and each other source on these days, believed or not."""
     rows = db.execute(
         """
         SELECT rain_date, source, area, NULL, NULL, arg_max_null(rain_mm, batch_id) AS newest_mm

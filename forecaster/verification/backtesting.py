@@ -22,7 +22,7 @@ from forecaster.model.catalogue import (
     model_name,
 )
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
-from forecaster.model.versions import GUIDED, REGIONAL, Level, design_of
+from forecaster.model.versions import GUIDED, PUBLISHED, REGIONAL, Level, design_of
 from forecaster.rain.arrival import run_span
 from forecaster.rain.classes import EVENT_MM, INTENSITY_BY_LABEL
 from forecaster.rain.days import DAY, LEAD_DAYS, MAX_DELAY_DAYS, date_range, ist_date, stretches
@@ -36,7 +36,7 @@ from forecaster.store.forecasts import put_hindcasts
 from forecaster.store.freshness import is_simulated
 from forecaster.store.gauges import read_gauge_history
 from forecaster.store.guidance import read_runs
-from forecaster.store.guidance_freshness import newest_runs
+from forecaster.store.held_runs import newest_runs
 from forecaster.store.history import read_history
 from forecaster.store.scores import put_scores
 from forecaster.verification.score_tables import score_rows
@@ -148,7 +148,7 @@ def _models(db: Database, home: Home, config: Config, backtest: Backtest) -> lis
         return daily_models(config.model.official, home.models)
     if any(map(is_guided, names)) and REGIONAL not in map(design_of, names):
         names.append(REGIONAL)
-    models = load_models([*(names or ["dwrpm"]), *BASELINES], home.models, level=backtest.level)
+    models = load_models([*(names or [PUBLISHED]), *BASELINES], home.models, level=backtest.level)
     if len({model.name for model in models}) < len(models):
         raise UsageError(
             "Name one version of each model: their hindcasts would replace each other."

@@ -20,7 +20,7 @@ from forecaster.rain.classes import RAINY_MM
 from forecaster.rain.days import DAY, MONSOON_MONTHS, date_range
 from forecaster.store.connection import Database
 from forecaster.store.freshness import reading_span
-from forecaster.store.guidance_freshness import held_runs
+from forecaster.store.held_runs import held_runs
 from forecaster.store.warehouse import open_snapshot
 from forecaster.verification import guided_pairs
 

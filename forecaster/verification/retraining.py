@@ -22,7 +22,7 @@ from forecaster.model.distribution import EDGES_MM
 from forecaster.model.features import HORIZON_DAYS
 from forecaster.model.forecasting import forecast
 from forecaster.model.runtime import native_logs_muted
-from forecaster.model.versions import GUIDED, Level, version_in_use
+from forecaster.model.versions import CLIMATOLOGY, GUIDED, Level, version_in_use
 from forecaster.model.years import Split, split_years
 from forecaster.rain.calendar import year_of
 from forecaster.rain.days import USUAL_DELAY_DAYS
@@ -33,7 +33,7 @@ from forecaster.store.gauges import read_gauge_history
 from forecaster.store.history import read_history
 from forecaster.store.warehouse import open_snapshot
 from forecaster.verification.measures import pooled_errors, skill
-from forecaster.verification.recalibration import horizon_weights, rainy_odds
+from forecaster.verification.network_adjustments import horizon_weights, rainy_odds
 
 FIRST_DATE = date(1901, 1, 1)
 
@@ -74,7 +74,7 @@ def retrain(home: Home, request: Request, progress: Progress, *, today: date) ->
     if request.level == Level.GAUGE:
         with replacing(folder / CLIMATOLOGY_FILE) as partial:
             save_climatology(compute_gauge_climatology(history, split.training), partial)
-    reference = load_model(catalogue.CLIMATOLOGY, home.models, level=request.level)
+    reference = load_model(CLIMATOLOGY, home.models, level=request.level)
     model = catalogue.network_model(card, weights, reference.gauge_climatology)
     card = card.model_copy(update={"rainy_odds": rainy_odds(model, history, split.stopping)})
     model = catalogue.network_model(card, weights, reference.gauge_climatology)

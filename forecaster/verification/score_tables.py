@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from forecaster.model.catalogue import BASELINES
 from forecaster.model.versions import GUIDED
-from forecaster.verification.scorecard import REFERENCE_MODEL, SameDays, Scorecard
-
-UNCOMPARED_MODELS = (REFERENCE_MODEL, "persistence", "zero")
+from forecaster.verification.scorecard import SameDays, Scorecard
 
 
 def comparisons(scorecards: Sequence[Scorecard]) -> dict[str, dict[str, list[SameDays]]]:
@@ -20,7 +19,7 @@ def comparisons(scorecards: Sequence[Scorecard]) -> dict[str, dict[str, list[Sam
     for guide in dict.fromkeys(guide for card in scorecards for guide in card.same_days):
         rows = defaultdict(list)
         for card in scorecards:
-            if guide in card.same_days and card.hindcasts.model not in UNCOMPARED_MODELS:
+            if guide in card.same_days and card.hindcasts.model not in BASELINES:
                 rows[card.hindcasts.model].append(card.same_days[guide])
         whole = {model: by_lead for model, by_lead in rows.items() if len(by_lead) == leads}
         if whole not in found.values():

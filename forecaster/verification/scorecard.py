@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.geography.grids import Rain
-from forecaster.model.versions import Level
+from forecaster.model.versions import CLIMATOLOGY, Level
 from forecaster.rain.calendar import Dates, month_of
 from forecaster.rain.classes import EVENT_MM, HEAVY_MM
 from forecaster.rain.days import MONSOON_MONTHS
@@ -17,7 +17,7 @@ from forecaster.rain.history import Place
 from forecaster.verification import measures
 from forecaster.verification.measures import Contingency, Errors, ReliabilityBin
 
-REFERENCE_MODEL = "climatology"
+REFERENCE_MODEL = CLIMATOLOGY
 LOCAL_HEAVY = "p_local_heavy"
 
 
@@ -31,8 +31,8 @@ class Hindcasts:
     model: str
     model_version: str
     lead_days: int
-    is_learnt: NDArray[np.bool_]
-    """The model learnt from that day and place."""
+    is_in_training: NDArray[np.bool_]
+    """The model was trained on that day and place."""
     forecast_mm: Rain
     median_mm: Rain
     class_mm: Rain
@@ -43,8 +43,8 @@ class Hindcasts:
 
     @property
     def in_training(self) -> bool:
-        """The model learnt from some of these cases, so its scores flatter it."""
-        return bool(self.is_learnt.any())
+        """The model was trained on some of these cases, so its scores are optimistic."""
+        return bool(self.is_in_training.any())
 
     @cached_property
     def gives_chances(self) -> bool:
@@ -53,7 +53,7 @@ class Hindcasts:
     def at(self, places: Sequence[int]) -> "Hindcasts":
         return replace(
             self,
-            is_learnt=self.is_learnt[:, places],
+            is_in_training=self.is_in_training[:, places],
             forecast_mm=self.forecast_mm[:, places],
             median_mm=self.median_mm[:, places],
             class_mm=self.class_mm[:, places],

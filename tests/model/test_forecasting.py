@@ -44,13 +44,13 @@ def run(name, history=HISTORY, issue_date=JULY, delay_days=0):
     return forecast([model(name)], history, [issue_date], delay_days=delay_days)
 
 
-@pytest.mark.parametrize("name", DAILY_MODELS)
 @given(history=gappy, issue_date=issue_dates, delay_days=delays)
-def test_a_forecast_depends_on_nothing_later_or_much_earlier(name, history, issue_date, delay_days):
+def test_a_forecast_depends_on_nothing_later_or_much_earlier(history, issue_date, delay_days):
     known = between(history, issue_date - HISTORY_DAYS * DAY, issue_date - delay_days * DAY)
+    models = list(map(model, DAILY_MODELS))
     assert_frame_equal(
-        run(name, history, issue_date, delay_days),
-        run(name, known, issue_date, delay_days),
+        forecast(models, history, [issue_date], delay_days=delay_days),
+        forecast(models, known, [issue_date], delay_days=delay_days),
         check_exact=True,
     )
 
@@ -64,13 +64,12 @@ def test_a_forecast_is_the_same_in_any_batch(name):
     assert_frame_equal(together, alone, check_exact=True)
 
 
-@pytest.mark.parametrize("name", [REGIONAL, "climatology"])
 @given(history=gappy, issue_date=issue_dates, wetness=st.sampled_from([0, 1, 30]))
-def test_figures_never_contradict_each_other(name, history, issue_date, wetness):
+def test_figures_never_contradict_each_other(history, issue_date, wetness):
     history = replace(
         history, rain_mm=history.rain_mm * wetness, field_mm=history.field_mm * wetness
     )
-    made = run(name, history, issue_date)
+    made = forecast([model(REGIONAL), model("climatology")], history, [issue_date], delay_days=0)
     assert made.eval("0 <= low_mm <= median_mm <= high_mm").all()
     assert made.eval("1 >= p_rainy >= p_moderate >= p_heavy >= 0 <= forecast_mm").all()
     for chance, mm in EVENT_MM.items():

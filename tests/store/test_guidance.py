@@ -6,7 +6,7 @@ from forecaster.geography.atlas import shipped_atlas
 from forecaster.rain.days import DAY
 from forecaster.store.batches import changed_span, newest_batch, withdraw_batch
 from forecaster.store.guidance import read_runs
-from forecaster.store.guidance_freshness import newest_runs
+from forecaster.store.held_runs import newest_runs
 from forecaster.store.warehouse import open_warehouse
 from tests.guidance import even_run, store_runs
 from tests.weather import NOW

@@ -5,7 +5,7 @@ import pytest
 
 from forecaster.rain.classes import EVENT_MM
 from forecaster.rain.history import places_of
-from forecaster.verification.recalibration import best_odds, best_weight
+from forecaster.verification.network_adjustments import best_odds, best_weight
 from forecaster.verification.scorecard import Hindcasts, score
 from tests.weather import DISTRICTS
 

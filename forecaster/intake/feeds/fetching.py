@@ -36,7 +36,7 @@ from forecaster.store.ledger import record_answers
 from forecaster.store.warehouse import open_warehouse
 
 # A server is left alone after this many requests in a row that it did not answer, or got wrong.
-MAX_SILENCES = 2
+MAX_UNANSWERED = 2
 MAX_FAILURES = 8
 # Before the span that a run needs, this many unpublished days in a row mean that the feed ends.
 MAX_EMPTY_OLD_DAYS = 45
@@ -71,7 +71,7 @@ class _Server:
 
     summary: FetchSummary
     stop_at: float = math.inf
-    silences: int = 0
+    unanswered: int = 0
     failures: int = 0
 
     @property
@@ -81,7 +81,9 @@ class _Server:
     @property
     def can_be_asked(self) -> bool:
         return (
-            self.silences < MAX_SILENCES and self.failures < MAX_FAILURES and self.seconds_left > 0
+            self.unanswered < MAX_UNANSWERED
+            and self.failures < MAX_FAILURES
+            and self.seconds_left > 0
         )
 
     def ask(self, subject: str, request: Callable[[], GridReadings | None]) -> Answer | None:
@@ -96,9 +98,9 @@ class _Server:
             else:
                 self.summary.problems.append(str(failure_of(f"IMD's grid of {subject}", error)))
             self.failures += 1
-            self.silences = self.silences + 1 if isinstance(error, UnreachableError) else 0
+            self.unanswered = self.unanswered + 1 if isinstance(error, UnreachableError) else 0
             return None
-        self.silences = self.failures = 0
+        self.unanswered = self.failures = 0
         self.summary.has_answer = True
         if grid is None:
             self.summary.unpublished.append(subject)

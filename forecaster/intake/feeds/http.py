@@ -19,9 +19,9 @@ from forecaster.intake.feeds.requests import (
     DeadlineError,
     FetchError,
     NotFoundError,
-    PassingFetchError,
     Reply,
     Request,
+    TransientFetchError,
     UnreachableError,
     failure_of,
     reason_for,
@@ -33,11 +33,11 @@ Result = TypeVar("Result")
 ATTEMPTS = 3
 CONNECT_SECONDS = 15
 MAX_REDIRECTS = 5
-# Between requests, rest for this share of the time that the server took over the last one.
+# Between requests, pause for this share of the time that the server took over the last one.
 REST_SHARE = 0.25
 MAX_REST_SECONDS = 10
 # ECMWF's portal sends 401 at random.
-PASSING_STATUSES = (httpx.codes.UNAUTHORIZED, httpx.codes.REQUEST_TIMEOUT)
+TRANSIENT_STATUSES = (httpx.codes.UNAUTHORIZED, httpx.codes.REQUEST_TIMEOUT)
 
 
 class Client:
@@ -129,7 +129,7 @@ class Downloader:
         async with _deadline(request):
             await asyncio.sleep(self._rested_at - time.monotonic())
             return await with_retries(
-                lambda: self._attempt(request), patience_seconds=request.deadline_seconds / 2
+                lambda: self._attempt(request), max_wait_seconds=request.deadline_seconds / 2
             )
 
     async def _attempt(self, request: Request) -> Reply:
@@ -152,14 +152,17 @@ def open_downloader() -> Iterator[Downloader]:
 
 
 async def with_retries(
-    attempt: Callable[[], Awaitable[Result]], *, patience_seconds: float
+    attempt: Callable[[], Awaitable[Result]], *, max_wait_seconds: float
 ) -> Result:
-    """After a passing fault, back off or wait as the server asks, if that is within patience."""
+    """Retry a transient fault after a back-off, or after the wait that the server asks for.
+
+    A server that asks for more than `max_wait_seconds` is not tried again.
+    """
 
     def pause_after(error: BaseException) -> bool | float:
-        if not isinstance(error, PassingFetchError) or isinstance(error, DeadlineError):
+        if not isinstance(error, TransientFetchError) or isinstance(error, DeadlineError):
             return False
-        return error.retry_after_seconds <= patience_seconds and (error.retry_after_seconds or True)
+        return error.retry_after_seconds <= max_wait_seconds and (error.retry_after_seconds or True)
 
     @stamina.retry(
         on=pause_after, attempts=ATTEMPTS, timeout=None, wait_initial=0.5, wait_jitter=0.25
@@ -227,8 +230,8 @@ def _check_status(request: Request, response: httpx.Response, pause_seconds: flo
         message += f", and asked to be left for {pause_seconds:.0f} s"
     if pause_seconds or status == httpx.codes.TOO_MANY_REQUESTS:
         raise UnreachableError(f"{message}.", retry_after_seconds=pause_seconds)
-    if response.is_server_error or status in PASSING_STATUSES:
-        raise PassingFetchError(f"{message}.")
+    if response.is_server_error or status in TRANSIENT_STATUSES:
+        raise TransientFetchError(f"{message}.")
     kind = NotFoundError if status == httpx.codes.NOT_FOUND else FetchError
     raise kind(f"{message}. Check the address under [sources] in forecaster.toml.")
 
@@ -242,5 +245,5 @@ async def _read_body(request: Request, response: httpx.Response) -> bytes:
     if body[:200].lstrip().lower().startswith((b"<!doctype", b"<html", b"<head", b"<body")):
         raise FetchError(f"{request} sent a web page instead of data.")
     if request.has_exact_size and 0 < len(body) < request.max_bytes:
-        raise PassingFetchError(f"{request} sent {len(body):,} bytes of {request.max_bytes:,}.")
+        raise TransientFetchError(f"{request} sent {len(body):,} bytes of {request.max_bytes:,}.")
     return bytes(body)

@@ -15,7 +15,7 @@ class NotFoundError(FetchError):
     """It answered 404."""
 
 
-class PassingFetchError(FetchError):
+class TransientFetchError(FetchError):
     """Worth asking again: at once, or after as long as the server has said."""
 
     def __init__(self, message: str, *, retry_after_seconds: float = 0) -> None:
@@ -23,7 +23,7 @@ class PassingFetchError(FetchError):
         self.retry_after_seconds = retry_after_seconds
 
 
-class UnreachableError(PassingFetchError):
+class UnreachableError(TransientFetchError):
     """There was no answer, or the server asked to be left alone."""
 
 

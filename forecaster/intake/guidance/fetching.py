@@ -30,7 +30,7 @@ class Outcome:
     wanted: Wanted
     run: GuidanceRun | None = None
     faults: list[FetchError] = field(default_factory=list)
-    """Why each better run was not had."""
+    """Why each newer run could not be fetched."""
     is_finished: bool = False
 
     @property
@@ -68,7 +68,10 @@ class BackgroundFetch:
         with suppress(TimeoutError):
             async with asyncio.timeout(self._stop_at - time.monotonic()):
                 await asyncio.gather(
-                    *(_pursue(_mirrors(client, each.wanted), each) for each in self._outcomes)
+                    *(
+                        _fetch_best_run(_mirrors(client, each.wanted), each)
+                        for each in self._outcomes
+                    )
                 )
         await client.close()
 
@@ -84,7 +87,9 @@ def backfill(home: Home, plan: Iterable[Wanted], *, now: datetime) -> BackfillSu
             if faulty_runs[model] >= 2 * MAX_FAULTY_RUNS:
                 summary.left[model] += 1
                 continue
-            runner.run(_pursue(mirrors.setdefault(model, _mirrors(client, wanted)), outcome))
+            runner.run(
+                _fetch_best_run(mirrors.setdefault(model, _mirrors(client, wanted)), outcome)
+            )
             faulty_runs[model] = 0 if outcome.run else faulty_runs[model] + len(outcome.real_faults)
             summary.problems += [f"{model_title(model)}: {f}" for f in outcome.real_faults[:1]]
             if outcome.run:
@@ -101,7 +106,7 @@ def _mirrors(client: Client, wanted: Wanted) -> MirrorSet:
     return MirrorSet(client, wanted.product, list(wanted.roots))
 
 
-async def _pursue(mirrors: MirrorSet, outcome: Outcome) -> None:
+async def _fetch_best_run(mirrors: MirrorSet, outcome: Outcome) -> None:
     """Try the mirrors in turn, then the run before."""
     for run_at in outcome.wanted.starts:
         try:

@@ -11,7 +11,7 @@ from forecaster.rain.days import DAY
 from forecaster.rain.guidance import model_title
 from forecaster.store.batches import LATEST
 from forecaster.store.connection import Database
-from forecaster.store.guidance_freshness import HeldRun, held_runs, newest_runs
+from forecaster.store.held_runs import HeldRun, held_runs, newest_runs
 
 # For so long an upgrade is news, and a model that only comes in files is still expected.
 RECENT_SPAN = 30 * DAY

@@ -24,9 +24,10 @@ from forecaster.intake.guidance.recording import open_guidance_batch
 from forecaster.intake.import_summary import ImportSummary
 from forecaster.intake.input_files import InputFile
 from forecaster.rain.guidance import GuidanceRun, day_bounds
+from forecaster.store.batches import files_by_digest
 from forecaster.store.connection import Database
-from forecaster.store.guidance import add_runs, files_by_digest, read_runs
-from forecaster.store.guidance_freshness import newest_runs
+from forecaster.store.guidance import add_runs, read_runs
+from forecaster.store.held_runs import newest_runs
 from forecaster.words import counted
 
 

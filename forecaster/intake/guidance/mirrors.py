@@ -14,8 +14,8 @@ from forecaster.intake.feeds.requests import (
     DeadlineError,
     FetchError,
     NotFoundError,
-    PassingFetchError,
     Request,
+    TransientFetchError,
     failure_of,
 )
 from forecaster.intake.guidance.accumulations import Accumulation, rain_days
@@ -30,7 +30,7 @@ INDEX_SECONDS = 15
 MESSAGE_SECONDS = 60
 SIXTH_DAY_SECONDS = 20
 # The longest Retry-After that is waited out, when no other mirror will serve.
-PATIENCE_SECONDS = 60
+MAX_WAIT_SECONDS = 60
 # An index is 40 kB and a message 1 MB.
 MAX_INDEX_BYTES = 5 * 10**6
 MAX_MESSAGE_BYTES = 20 * 10**6
@@ -93,10 +93,10 @@ class MirrorSet:
     async def _from_any(
         self, step: Step, action: Callable[[str, Step], Awaitable[Result]]
     ) -> Result:
-        """Go round the mirrors, and round again those whose faults may pass."""
+        """Try each mirror in turn, and then again those whose faults were transient."""
         faults: dict[str, FetchError] = {}
 
-        async def go_round() -> Result:
+        async def try_each_mirror() -> Result:
             for root in [root for root in self.roots if _is_worth_asking(faults.get(root))]:
                 try:
                     result = await action(root, step)
@@ -105,9 +105,9 @@ class MirrorSet:
                 else:
                     self.roots.sort(key=root.__ne__)
                     return result
-            raise min(faults.values(), key=_hopelessness)
+            raise min(faults.values(), key=_retry_order)
 
-        return await with_retries(go_round, patience_seconds=PATIENCE_SECONDS)
+        return await with_retries(try_each_mirror, max_wait_seconds=MAX_WAIT_SECONDS)
 
     async def _locate(self, root: str, step: Step) -> Request:
         """The request for a step's message. Offsets are taken only from the same mirror."""
@@ -122,7 +122,7 @@ class MirrorSet:
         return self._located[root, step]
 
     async def _look_up(self, root: str, step: Step, index_path: str, data_path: str) -> Request:
-        request = Request(_below(root, index_path), MAX_INDEX_BYTES, INDEX_SECONDS)
+        request = Request(_url(root, index_path), MAX_INDEX_BYTES, INDEX_SECONDS)
         index = (await self.client.attempt(request)).body.decode(errors="replace")
         try:
             extent = self.product.find(index, step)
@@ -134,7 +134,7 @@ class MirrorSet:
         if extent.first_byte < 0 or not 0 < size_bytes <= MAX_MESSAGE_BYTES:
             raise FetchError(f"{request} gives the rain an impossible place or size.")
         return Request(
-            _below(root, data_path),
+            _url(root, data_path),
             size_bytes,
             MESSAGE_SECONDS,
             has_exact_size=extent.size_bytes is not None,
@@ -158,16 +158,18 @@ class MirrorSet:
 
 
 def _is_worth_asking(fault: FetchError | None) -> bool:
-    return not fault or (isinstance(fault, PassingFetchError) and type(fault) is not DeadlineError)
+    return not fault or (
+        isinstance(fault, TransientFetchError) and type(fault) is not DeadlineError
+    )
 
 
-def _hopelessness(fault: FetchError) -> tuple[bool, float, bool]:
-    """Orders faults: the soonest to pass comes first, and "not there" only if all say so."""
-    wait_seconds = fault.retry_after_seconds if isinstance(fault, PassingFetchError) else 0
+def _retry_order(fault: FetchError) -> tuple[bool, float, bool]:
+    """Sorts the fault that can be retried soonest first, and "not there" only if all say so."""
+    wait_seconds = fault.retry_after_seconds if isinstance(fault, TransientFetchError) else 0
     return not _is_worth_asking(fault), wait_seconds, isinstance(fault, NotFoundError)
 
 
-def _below(root: str, path: str) -> str:
+def _url(root: str, path: str) -> str:
     """A root may end in a query, such as a token."""
     parts = urlsplit(root)
     return parts._replace(path=f"{parts.path.rstrip('/')}/{path}").geturl()

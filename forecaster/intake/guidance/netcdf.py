@@ -47,8 +47,6 @@ def is_netcdf_guidance(content: bytes) -> bool:
 
 
 def is_simulated(content: bytes) -> bool:
-    if not content.startswith(NETCDF_MARKS):
-        return False
     with _opened(content) as dataset:
         return bool(getattr(dataset, "source", None) == SIMULATOR_MARK)
 

@@ -9,7 +9,7 @@ from forecaster.intake.guidance.products import PRODUCTS, Product
 from forecaster.rain.arrival import BETWEEN_RUNS, first_run_start, last_run_start
 from forecaster.rain.days import DAY, LEAD_DAYS, date_range, ist_date
 from forecaster.store.connection import Database
-from forecaster.store.guidance_freshness import held_runs
+from forecaster.store.held_runs import held_runs
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,6 @@ def _best_first(product: Product, starts: list[datetime], now: datetime) -> list
         start
         for start in starts
         if product.archived_from <= start <= now - product.published_after
-        and start not in product.spoilt_runs
+        and start not in product.corrupt_runs
     ]
     return sorted(published, key=lambda start: product.steps(start, len(LEAD_DAYS)) is None)

@@ -1,6 +1,6 @@
 """Where each fetched model's runs lie, and which steps make rain days. It loads no array library.
 
-The makers have moved their files several times, and the archives keep each run where it was put.
+The makers have moved their files several times, and an archived run stays at its original path.
 """
 
 import json
@@ -47,7 +47,7 @@ class Product:
     """Of the index and the data, below a root. More than one pair where a move's date is unsure."""
     find: Callable[[str, Step], Extent | None]
     """Looks a step up in its index."""
-    spoilt_runs: tuple[datetime, ...] = ()
+    corrupt_runs: tuple[datetime, ...] = ()
 
 
 def _either_side(run_at: datetime, days: int, published: list[int]) -> list[Step] | None:
@@ -156,7 +156,7 @@ PRODUCTS = (
         paths=_aifs_paths,
         find=_find_in_ecmwf_index,
         # Their fields were shifted by 180 degrees of longitude.
-        spoilt_runs=(*(_utc(2026, 5, 12, hour) for hour in (6, 12, 18)), _utc(2026, 5, 13)),
+        corrupt_runs=(*(_utc(2026, 5, 12, hour) for hour in (6, 12, 18)), _utc(2026, 5, 13)),
     ),
     Product(
         "gefs",

@@ -13,7 +13,7 @@ from forecaster.rain.days import DAY, LEAD_DAYS, date_range
 from forecaster.rain.guidance import day_bounds
 
 # For each model: how far it spreads the rain, in degrees, and how much too wet it is.
-HABITS = {"ifs": (0.7, 1.25), "aifs": (1.0, 1.05), "gefs": (1.4, 0.95)}
+BLUR_AND_BIAS = {"ifs": (0.7, 1.25), "aifs": (1.0, 1.05), "gefs": (1.4, 0.95)}
 # Its errors grow by this much with each day of lead.
 MISPLACEMENT_DEGREES = 0.5
 LOG_AMOUNT_ERROR = 0.15
@@ -25,11 +25,11 @@ def write_simulated_guidance(folder: Path, first_date: date, last_date: date, *,
     leads = len(LEAD_DAYS)
     coming_mm = np.nan_to_num(simulate(first_date + DAY, last_date + leads * DAY, seed=seed))
     issues = len(date_range(first_date, last_date))
-    for number, (model, (blur_degrees, wetness)) in enumerate(HABITS.items()):
+    for number, (model, (blur_degrees, wetness)) in enumerate(BLUR_AND_BIAS.items()):
         random = np.random.default_rng([seed, number])
         daily_mm = [
             [
-                wetness * _foreseen(coming_mm[issue + lead - 1], blur_degrees, lead, random)
+                wetness * _forecast(coming_mm[issue + lead - 1], blur_degrees, lead, random)
                 for lead in LEAD_DAYS
             ]
             for issue in range(issues)
@@ -37,7 +37,7 @@ def write_simulated_guidance(folder: Path, first_date: date, last_date: date, *,
         _write(folder / f"{model}_simulated.nc", first_date, np.array(daily_mm))
 
 
-def _foreseen(rain_mm: Rain, blur_degrees: float, lead: int, random: np.random.Generator) -> Rain:
+def _forecast(rain_mm: Rain, blur_degrees: float, lead: int, random: np.random.Generator) -> Rain:
     north, east = random.normal(0, MISPLACEMENT_DEGREES * lead, 2)
     by_row, by_column = (
         np.exp(-(((ours[:, None] - theirs) / blur_degrees) ** 2) / 2)
@@ -47,10 +47,10 @@ def _foreseen(rain_mm: Rain, blur_degrees: float, lead: int, random: np.random.G
             (LONGITUDES + east, COARSE.longitudes),
         )
     )
-    foreseen_mm: Rain = (
+    forecast_mm: Rain = (
         by_row @ rain_mm @ by_column.T * random.lognormal(0, LOG_AMOUNT_ERROR * lead)
     )
-    return foreseen_mm
+    return forecast_mm
 
 
 def _write(path: Path, first_date: date, daily_mm: Rain) -> None:

@@ -13,7 +13,7 @@ from forecaster.errors import ForecasterError
 from forecaster.model.features import record_of
 from forecaster.model.known_readings import morning_of
 from forecaster.model.training import examples, paper, regional
-from forecaster.model.versions import REGIONAL
+from forecaster.model.versions import PUBLISHED, REGIONAL
 from forecaster.rain.history import History
 
 ROUNDS = 10
@@ -35,7 +35,7 @@ class Budget:
 # The paper's four each get a million examples or about four minutes of one core, if that is less.
 BUDGETS = {
     REGIONAL: Budget(examples=450_000, batch_size=128, places=16, stopping_examples=3_000),
-    "dwrpm": Budget(examples=1_000_000, batch_size=128),
+    PUBLISHED: Budget(examples=1_000_000, batch_size=128),
     "mlp": Budget(examples=1_000_000, batch_size=128),
     "lstm": Budget(examples=200_000, batch_size=64),
     "cnn": Budget(examples=300_000, batch_size=64),

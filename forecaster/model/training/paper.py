@@ -7,6 +7,7 @@ from keras import KerasTensor as Tensor
 from keras import layers, ops
 
 from forecaster.model.features import HORIZON_DAYS, MAP_SHAPE, WINDOW_DAYS
+from forecaster.model.versions import PUBLISHED
 
 # The paper scales rain to 0-100 between its extremes. A fixed ceiling is the same for any record.
 WETTEST_MM = 1000.0
@@ -41,7 +42,7 @@ def _lstm(rain: Tensor) -> Tensor:
 
 
 BRANCHES: dict[str, Callable[[Tensor], list[Tensor]]] = {
-    "dwrpm": lambda rain: [_convolutions(rain, depth=1), deep_branch(rain)],
+    PUBLISHED: lambda rain: [_convolutions(rain, depth=1), deep_branch(rain)],
     "mlp": lambda rain: [deep_branch(rain)],
     "lstm": lambda rain: [_lstm(rain)],
     "cnn": lambda rain: [_convolutions(rain, depth=2)],

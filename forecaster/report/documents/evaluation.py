@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from forecaster.files import replacing
 from forecaster.geography.areas import DISTRICTS_33
-from forecaster.model.versions import GUIDED, Level
+from forecaster.model.versions import GUIDED, ZERO, Level
 from forecaster.rain.calendar import month_of
 from forecaster.rain.guidance import credits_for
 from forecaster.rain.history import Place
@@ -122,7 +122,7 @@ def compare(evaluation: Evaluation) -> Comparison | None:
     cards = [
         (each, each.hindcasts.forecast_mm[days, place])
         for each in evaluation.scorecards
-        if each.hindcasts.lead_days == lead_days and each.hindcasts.model != "zero"
+        if each.hindcasts.lead_days == lead_days and each.hindcasts.model != ZERO
     ]
     cards = [(card, mm) for card, mm in cards if np.isfinite(mm).any()][:MAX_PANELS]
     peak_mm = np.nanmax([evaluation.observed_mm[days, place], *(mm for _, mm in cards)])

@@ -13,8 +13,8 @@ from forecaster.intake.withdrawing import withdraw
 from forecaster.quality.notices import quality_notices
 from forecaster.rain.days import DAY, date_range
 from forecaster.store.history import read_history
+from forecaster.store.imports import stored_files
 from forecaster.store.warehouse import open_snapshot, open_warehouse
-from forecaster.store.withdrawal import stored_files
 from tests.office import TODAY, Office
 from tests.servers import district_table, free_port, hang_up, in_turn, status, trickle
 from tests.weather import DISTRICTS, NOW, grid_bytes

@@ -1,4 +1,4 @@
-"""From an area's land back to a polygon, good to a few kilometres."""
+"""Areas as GeoJSON polygons, drawn from their land and so good to a few kilometres."""
 
 from collections.abc import Iterable
 

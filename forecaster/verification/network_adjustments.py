@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from forecaster.model.catalogue import Model
+from forecaster.model.distribution import Values
 from forecaster.model.features import HORIZON_DAYS
 from forecaster.model.forecasting import forecast
 from forecaster.rain.calendar import year_of
@@ -15,9 +15,7 @@ from forecaster.rain.days import LEAD_DAYS, MAX_DELAY_DAYS, USUAL_DELAY_DAYS
 from forecaster.rain.history import History
 from forecaster.verification.measures import reached
 
-Values = NDArray[np.float64]
-
-# The network alone speaks for the next rain day at the usual delay or less.
+# Up to this horizon, which is lead 1 at the usual delay, climatology gets no share.
 TRUSTED_DAYS = USUAL_DELAY_DAYS + 1
 ODDS_FACTORS = np.arange(50, 201) / 100
 
@@ -49,17 +47,17 @@ def best_odds(chance: Values, happened: Values) -> float:
     is_scored = np.isfinite(chance) & np.isfinite(happened)
     if not is_scored.any():
         return 1.0
-    said, counts = np.unique(chance[is_scored], return_counts=True)
-    raised = ODDS_FACTORS[:, None] * said
-    expected = raised / (raised + 1 - said) @ counts
+    chances, counts = np.unique(chance[is_scored], return_counts=True)
+    raised = ODDS_FACTORS[:, None] * chances
+    expected = raised / (raised + 1 - chances) @ counts
     return float(ODDS_FACTORS[np.abs(expected - happened[is_scored].sum()).argmin()])
 
 
-def best_weight(said_mm: Values, fell_mm: Values) -> float:
-    """The w from 0 to 1 that minimises (w said - fell)², both as departures from climatology."""
-    is_read = np.isfinite(fell_mm)
-    said_mm, fell_mm = said_mm[is_read], fell_mm[is_read]
-    return float(np.clip(said_mm @ fell_mm / (said_mm @ said_mm + 1e-9), 0, 1))
+def best_weight(forecast_mm: Values, observed_mm: Values) -> float:
+    """The w from 0 to 1 that minimises (w forecast - observed)², both given as anomalies."""
+    is_read = np.isfinite(observed_mm)
+    forecast_mm, observed_mm = forecast_mm[is_read], observed_mm[is_read]
+    return float(np.clip(forecast_mm @ observed_mm / (forecast_mm @ forecast_mm + 1e-9), 0, 1))
 
 
 def _hindcasts(

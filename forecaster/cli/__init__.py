@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs in its body, so that all start quickly."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -68,6 +69,8 @@ def choose_home(
 
 
 def main() -> None:
+    # Our matrices are small, and NumPy's idle threads would spin on cores that other work needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Results hold Hindi names, which must not depend on the host's locale.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from forecaster.geography.areas import Area
 from forecaster.rain.classes import RAINY_MM, intensity_of
 from forecaster.rain.risk import is_risk
-from forecaster.report.formats import FEW_GAUGES, rough_mm, short_date
+from forecaster.rain.sources import CAVEATS
+from forecaster.report.formats import rough_mm, short_date
 from forecaster.store.outlooks import Headline, HeavyRain, Outlook
 
 Outlooks = Mapping[Area, Outlook]
@@ -100,6 +101,6 @@ def _class_mm(reading: HeavyRain | None) -> float:
 
 
 def _where_and_when(reading: HeavyRain) -> str:
-    average = f"({FEW_GAUGES})" if reading.is_from_few_gauges else "on average"
+    average = f"({CAVEATS[reading.source]})" if reading.source in CAVEATS else "on average"
     where = f"at the {reading.gauge} gauge" if reading.gauge else average
     return f"{where} in the day to 08:30 on {short_date(reading.rain_date)}"

@@ -29,6 +29,11 @@ OFFICE_SOURCES = (*GAUGE_SOURCES, Source.OFFICE_TABLE)
 GRID_SOURCES = (Source.FINAL_GRID, Source.PROVISIONAL_GRID, Source.COARSE_GRID, Source.SIMULATED)
 # Best first. A grid averages a whole cell and a few gauges do not, so here gauges come last.
 FIELD_SOURCES = (*GRID_SOURCES, Source.GAUGES)
+# What must be said beside a figure that is not a measured average of its own area.
+CAVEATS = {
+    Source.FEW_GAUGES: "too few gauges for a true average",
+    Source.DISTRICT_FIGURES: "estimated from district averages",
+}
 SOURCE_NAMES = {
     Source.GAUGES: "the office’s gauges",
     Source.DISTRICT_TABLE: "IMD’s district table",

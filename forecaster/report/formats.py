@@ -9,7 +9,6 @@ from forecaster.rain.sources import SOURCE_NAMES, Source
 from forecaster.words import counted
 
 MISSING = "–"
-FEW_GAUGES = "too few gauges for a true average"
 # A larger departure says only that the normal is small.
 MAX_SHOWN_PERCENT = 500
 

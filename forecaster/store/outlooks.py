@@ -36,8 +36,7 @@ class HeavyRain:
     rain_date: date
     rain_mm: float
     gauge: str | None
-    is_from_few_gauges: bool
-    """It stands in for an average, but rests on too few gauges to be one."""
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,9 @@ def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
     for area_set, name, target_date, named, median, is_climatological in rows:
         classes = INTENSITY_BY_LABEL[named], INTENSITY_BY_LABEL[median]
         days[Area(area_set, name)].append(Headline(target_date, *classes, is_climatological))
-    for area_set, name, *reading in _heavy_readings(db, issue.issue_date, issue.batch_id):
-        fallen[Area(area_set, name)].append(HeavyRain(*reading))
+    heavy = _heavy_readings(db, issue.issue_date, issue.batch_id)
+    for area_set, name, rain_date, rain_mm, gauge, source in heavy:
+        fallen[Area(area_set, name)].append(HeavyRain(rain_date, rain_mm, gauge, Source(source)))
     return {area: Outlook(days[area], fallen[area]) for area in days}
 
 
@@ -94,11 +94,11 @@ def _heavy_readings(db: Database, issue_date: date, as_of: int) -> list[tuple[An
             JOIN internal.gauge_sites USING (site_id)
             WHERE rain_mm >= $heavy_mm
         )
-        SELECT area_set, area, rain_date, rain_mm, NULL, source = $few_gauges
+        SELECT area_set, area, rain_date, rain_mm, NULL, source
         FROM internal.area_figures
         WHERE {span} AND {STANDING} AND rain_mm >= $heavy_mm
         UNION ALL
-        SELECT area_set, area, rain_date, max(rain_mm), arg_max(gauge, (rain_mm, gauge)), false
+        SELECT area_set, area, rain_date, max(rain_mm), arg_max(gauge, (rain_mm, gauge)), $gauges
         FROM (
             SELECT '{DISTRICTS_33}' AS area_set, district AS area, * FROM gauges
             UNION ALL
@@ -111,7 +111,7 @@ def _heavy_readings(db: Database, issue_date: date, as_of: int) -> list[tuple[An
             "first_date": issue_date - DAY,
             "last_date": issue_date,
             "as_of": as_of,
-            "few_gauges": Source.FEW_GAUGES,
+            "gauges": Source.GAUGES,
             "heavy_mm": HEAVY_MM - ROUNDING_MM,
         },
     ).fetchall()

@@ -73,7 +73,11 @@ def test_those_who_asked_only_for_risks_hear_of_no_light_rain(issue):
 
 @pytest.mark.parametrize(
     ("source", "where"),
-    [(Source.GAUGES, "on average"), (Source.FEW_GAUGES, "(too few gauges for a true average)")],
+    [
+        (Source.GAUGES, "on average"),
+        (Source.FEW_GAUGES, "(too few gauges for a true average)"),
+        (Source.DISTRICT_FIGURES, "(estimated from district averages)"),
+    ],
 )
 def test_a_revision_calls_rain_an_average_only_if_it_is_one(issue, db, source, where):
     issue()

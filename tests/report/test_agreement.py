@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from forecaster.mail.audience import Letter
+from forecaster.mail.audience import PlannedMessage
 from forecaster.mail.body import forecast_body
 from forecaster.model import risks
 from forecaster.model.distribution import BANDS, expected_mm, spread_figures
@@ -67,7 +67,7 @@ READINGS = st.builds(
     lambda age, mm, source: Reading(ISSUE_DATE - age * DAY, mm, source, age),
     st.integers(0, 3),
     st.sampled_from([0, 12.0, 64.4, 64.5, 205.3]),
-    st.sampled_from([Source.FEW_GAUGES, Source.DISTRICT_TABLE]),
+    st.sampled_from([Source.FEW_GAUGES, Source.DISTRICT_FIGURES, Source.DISTRICT_TABLE]),
 )
 
 
@@ -88,7 +88,7 @@ def page_of(report, place, maps):
 
 
 def mail_of(report, places):
-    body = forecast_body(report, places, Letter(None, [each.area for each in places]))
+    body = forecast_body(report, places, PlannedMessage(None, [each.area for each in places]))
     return TEMPLATES.text("mail/forecast.txt", report=report, places=places, body=body)
 
 
@@ -141,7 +141,10 @@ def test_page_mail_csv_and_hindi_agree(busy_report, maps, seed, newest):
     if kota.downpour:
         amount = formats.rough_mm(newest.rain_mm)
         assert all(f"{amount} mm" in each for each in (subject, kota.already_fallen))
-        assert ("too few gauges" in subject) == newest.is_from_few_gauges
+        for text in (subject, kota.already_fallen, kota.short_text, kota.freshness):
+            assert ("too few gauges" in text) == (newest.source == Source.FEW_GAUGES)
+            assert ("estimated from" in text) == (newest.source == Source.DISTRICT_FIGURES)
+        assert ("अनुमानित" in kota.hindi_line) == (newest.source == Source.DISTRICT_FIGURES)
 
 
 @settings(max_examples=150, deadline=None)

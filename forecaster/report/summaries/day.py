@@ -193,7 +193,7 @@ class DayReport:
         """The areas that are not on the state's map, by the title of their set."""
         sets = dict.fromkeys(each.area.area_set for each in self.areas)
         del sets[self.district_map]
-        return {SET_TITLES.get(each, each): self.of_set(each) for each in sets}
+        return {SET_TITLES.get(each, each.capitalize()): self.of_set(each) for each in sets}
 
     @property
     def sentences(self) -> list[str]:
@@ -236,6 +236,12 @@ class DayReport:
         if place.downpour and place.downpour.rain_date != self.latest_date:
             return place.downpour.rain_mm, "‡"
         return place.latest_mm, ""
+
+    def shown_caveats(self, places: Sequence[AreaReport]) -> list[str]:
+        """Of the amounts that `shown_rain` gives."""
+        readings = filter(None, (each.downpour or each.newest for each in places))
+        shown = (r for r in readings if r.is_recent_downpour or r.rain_date == self.latest_date)
+        return sorted({each.caveat for each in shown if each.caveat})
 
     @property
     def wettest_gauges_sentence(self) -> str:

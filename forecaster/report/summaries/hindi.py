@@ -8,6 +8,7 @@ from datetime import date
 
 from forecaster.rain.classes import HEAVY_MM, MODERATE_MM
 from forecaster.rain.days import DAY
+from forecaster.rain.sources import Source
 from forecaster.report import formats
 from forecaster.report.summaries import wording
 from forecaster.report.summaries.forecasts import Forecast
@@ -29,6 +30,10 @@ DRY_OUTCOMES = {
     "dry": "मौसम शुष्क रहने का अनुमान",
     "mainly dry": "मौसम मुख्यतः शुष्क रहने का अनुमान",
     "little or no rain": "मौसम शुष्क रहने या बहुत हल्की वर्षा का अनुमान",
+}
+CAVEATS = {
+    Source.FEW_GAUGES: "बहुत कम वर्षामापी; सही औसत नहीं",
+    Source.DISTRICT_FIGURES: "ज़िलों के औसत से अनुमानित",
 }
 SIMULATED = "काल्पनिक आँकड़े (SIMULATED)।"
 HINDCAST = "बाद में की गई गणना (hindcast)।"
@@ -128,7 +133,7 @@ def _fallen(places: Sequence[AreaNews]) -> str:
     if not (fallen := downpours(places)):
         return ""
     area, reading = fallen[0]
-    caveat = " (बहुत कम वर्षामापी; सही औसत नहीं)" if reading.is_from_few_gauges else ""
+    caveat = f" ({CAVEATS[reading.source]})" if reading.caveat else ""
     return (
         f"{area.hindi_title} में {_date(reading.rain_date)} सुबह 8:30 तक "
         f"{formats.rough_mm(reading.rain_mm)} मिमी वर्षा हो चुकी है{caveat}"

@@ -15,7 +15,7 @@ from forecaster.rain.days import DAY, MAX_DELAY_DAYS
 from forecaster.rain.figures import NO_SOURCE, Figures
 from forecaster.rain.normals import daily_normals
 from forecaster.rain.season_totals import grid_bias
-from forecaster.rain.sources import Source
+from forecaster.rain.sources import CAVEATS, Source
 from forecaster.verification.measures import reached
 
 Amounts = tuple[float | None, ...]
@@ -60,8 +60,8 @@ class Reading:
         return self.age_days > MAX_DELAY_DAYS
 
     @property
-    def is_from_few_gauges(self) -> bool:
-        return self.source == Source.FEW_GAUGES
+    def caveat(self) -> str:
+        return CAVEATS.get(self.source, "")
 
     @property
     def is_recent_downpour(self) -> bool:

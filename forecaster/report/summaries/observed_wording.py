@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from forecaster.rain.days import USUAL_DELAY_DAYS
 from forecaster.rain.verdicts import DoubtedReading
 from forecaster.report import formats
-from forecaster.report.formats import FEW_GAUGES
 from forecaster.report.summaries.gauges import GaugeReading
 from forecaster.report.summaries.news import AreaNews, downpours
 from forecaster.report.summaries.observed import Reading
@@ -16,10 +15,10 @@ def already_fallen(place: AreaNews) -> str:
     """A sentence on an area's own heavy rain, or its districts'; empty if there was none."""
     if not (reading := place.downpour):
         return fallen_in(place.districts)
-    caveat = f", at {FEW_GAUGES}" if reading.is_from_few_gauges else ""
     return (
         f"{reading.intensity.label.capitalize()} rain has already fallen: "
-        f"{formats.rough_mm(reading.rain_mm)} mm in the 24 hours {_until(reading)}{caveat}."
+        f"{formats.rough_mm(reading.rain_mm)} mm{_caveat(reading)} in the 24 hours "
+        f"{_until(reading)}."
     )
 
 
@@ -40,9 +39,8 @@ def wettest_in_brief(places: Sequence[AreaNews]) -> str:
     if not (fallen := downpours(places)):
         return ""
     area, reading = fallen[0]
-    caveat = f" ({FEW_GAUGES})" if reading.is_from_few_gauges else ""
     amount = formats.rough_mm(reading.rain_mm)
-    return f"{amount} mm fell in {area.title}{caveat} {_until(reading)}"
+    return f"{amount} mm fell in {area.title}{_caveat(reading)} {_until(reading)}"
 
 
 def freshness(place: AreaNews, *, has_gauges: bool = False) -> str:
@@ -54,8 +52,8 @@ def freshness(place: AreaNews, *, has_gauges: bool = False) -> str:
     age = {0: "this morning’s", USUAL_DELAY_DAYS: "1 day old, as is usual"}.get(
         newest.age_days, f"{newest.age_days} days old"
     )
-    source = FEW_GAUGES if newest.is_from_few_gauges else formats.source_name(newest.source)
-    sentence = f"The newest reading, {formats.mm(newest.rain_mm)} mm from {source}, is {age}"
+    source = _caveat(newest) or f" from {formats.source_name(newest.source)}"
+    sentence = f"The newest reading, {formats.mm(newest.rain_mm)} mm{source}, is {age}"
     if place.today.is_climatological:
         return f"{sentence}: too old to forecast from."
     return f"{sentence}{': the forecast is weaker than usual' if place.is_late else ''}."
@@ -81,8 +79,11 @@ def unconfirmed(readings: Sequence[DoubtedReading]) -> str:
 
 
 def _amount(reading: Reading) -> str:
-    caveat = f", {FEW_GAUGES}" if reading.is_from_few_gauges else ""
-    return f"{formats.rough_mm(reading.rain_mm)} mm{caveat}"
+    return ", ".join(filter(None, [f"{formats.rough_mm(reading.rain_mm)} mm", reading.caveat]))
+
+
+def _caveat(reading: Reading) -> str:
+    return f" ({reading.caveat})" if reading.caveat else ""
 
 
 def _until(reading: Reading) -> str:

@@ -36,7 +36,7 @@ def context_lines(
 
 
 def _is_wettest_of_year(readings: Readings, area: Area, reading: Reading) -> bool:
-    if reading.intensity.from_mm < MODERATE_MM or reading.is_from_few_gauges or reading.is_stale:
+    if reading.intensity.from_mm < MODERATE_MM or reading.caveat or reading.is_stale:
         return False
     first_date = max(readings.first_date, reading.rain_date - YEAR_DAYS * DAY)
     year = readings.of_area(area).between(first_date, reading.rain_date - DAY)

@@ -94,7 +94,8 @@ def import_files(
             except ForecasterError as error:
                 job.summary.refusals.append(str(error))
         if guidance:
-            job.summary.add(import_guidance(db, atlas, guidance, model=options.model, now=now))
+            named = [(file, options_for(file.name, saved, options).model) for file in guidance]
+            job.summary.add(import_guidance(db, atlas, named, now=now))
         before_commit()
     _describe_grids(job)
     job.summary.findings += describe_doubts(db, before)
@@ -121,10 +122,10 @@ def _is_grid(file: InputFile) -> bool:
 
 
 def _is_safe_to_open(job: _Import, file: InputFile) -> bool:
-    """The libraries that read grids can crash on a damaged file, so they try it apart first."""
+    """The grid libraries can crash on a damaged file, so try it in a child process."""
 
-    def rehearse() -> None:
-        with _blaming(file):
+    def read_and_discard() -> None:
+        with _naming_in_errors(file):
             if is_grib(content):
                 list(read_grib(content))
             elif holds_guidance(content):
@@ -135,7 +136,7 @@ def _is_safe_to_open(job: _Import, file: InputFile) -> bool:
     try:
         if _is_grid(file):
             content = file.read()
-            read_apart(rehearse, label=file.label, size_bytes=len(content))
+            read_apart(read_and_discard, label=file.label, size_bytes=len(content))
     except ForecasterError as error:
         job.summary.refusals.append(str(error))
         return False
@@ -162,7 +163,7 @@ def _read_grid(file: InputFile, districts: Atlas, today: date) -> tuple[str, Gri
     if is_named_as_grib(file.name):
         return None
     content = file.read()
-    with _blaming(file):
+    with _naming_in_errors(file):
         if holds_guidance(content):
             return None
         grid = kept_readings(read_grid_file(file.name, content, today=today), districts)
@@ -217,7 +218,7 @@ def _read_table(job: _Import, file: InputFile, known: list[KnownSite]) -> tuple[
     options, finder = options_for(file.name, job.saved, job.options), job.finder
 
     def read() -> TableReadings:
-        with _blaming(file):
+        with _naming_in_errors(file):
             return read_tables(content, options, finder, known, now=job.now)
 
     table = read_apart(read, label=file.label, size_bytes=len(content))
@@ -225,7 +226,7 @@ def _read_table(job: _Import, file: InputFile, known: list[KnownSite]) -> tuple[
 
 
 @contextmanager
-def _blaming(file: InputFile) -> Iterator[None]:
+def _naming_in_errors(file: InputFile) -> Iterator[None]:
     """Name the file in any failure to read it. Even an unforeseen one must not stop a forecast."""
     try:
         yield

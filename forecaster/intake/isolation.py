@@ -1,4 +1,4 @@
-"""Reading a file in a process of its own, whose crash, hang or greed cannot harm the run."""
+"""Reading a file in a process of its own, which can crash, hang or run out of memory harmlessly."""
 
 import multiprocessing
 import os

@@ -13,7 +13,7 @@ from forecaster.errors import ForecasterError
 from forecaster.geography.atlas import Atlas
 from forecaster.intake.guidance.accumulations import Accumulation, rain_days
 from forecaster.intake.guidance.grib import is_grib, read_grib
-from forecaster.intake.guidance.naming import model_in_file_name, unnamed_model
+from forecaster.intake.guidance.naming import model_in_file_name, model_name, unnamed_model
 from forecaster.intake.guidance.netcdf import (
     NETCDF_MARKS,
     is_netcdf_guidance,
@@ -46,7 +46,6 @@ class _File:
 class _Import:
     db: Database
     atlas: Atlas
-    model: str | None
     now: datetime
     held_models: Collection[str]
     summary: ImportSummary = field(default_factory=ImportSummary)
@@ -66,13 +65,16 @@ def holds_guidance(content: bytes) -> bool:
 
 
 def import_guidance(
-    db: Database, atlas: Atlas, files: Iterable[InputFile], *, model: str | None, now: datetime
+    db: Database, atlas: Atlas, files: Iterable[tuple[InputFile, str | None]], *, now: datetime
 ) -> ImportSummary:
-    """Call it inside a transaction. A faulty file or run costs only itself."""
-    job = _Import(db, atlas, model, now, newest_runs(db))
-    for file in files:
+    """Each file comes with the name of its model, if the user gave one.
+
+    Call it inside a transaction. A faulty file or run does not stop the others.
+    """
+    job = _Import(db, atlas, now, newest_runs(db))
+    for file, model in files:
         with _refusing(job, [file]):
-            _read(job, file)
+            _read(job, file, model)
     for (name, _), pieces in job.steps.items():
         made_from = tuple(dict.fromkeys(file for file, _ in pieces))
         with _refusing(job, [file.source for file in made_from]):
@@ -93,9 +95,11 @@ def _refusing(job: _Import, files: Sequence[InputFile]) -> Iterator[None]:
         job.summary.refusals.append(f"{files[0].label}{others}: {reason}")
 
 
-def _read(job: _Import, source: InputFile) -> None:
+def _read(job: _Import, source: InputFile, given_model: str | None) -> None:
     content = source.read()
-    model = job.model or model_in_file_name(source.name, job.held_models)
+    model = (
+        model_name(given_model) if given_model else model_in_file_name(source.name, job.held_models)
+    )
     if is_grib(content):
         _read_steps(job, source, content, model)
     elif not content.startswith(NETCDF_MARKS):

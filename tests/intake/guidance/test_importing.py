@@ -20,7 +20,8 @@ from forecaster.intake.importing import import_files
 from forecaster.intake.inbox import pull_inbox
 from forecaster.intake.input_files import find_files
 from forecaster.intake.withdrawing import find_import, withdraw
-from forecaster.rain.table_options import TableOptions
+from forecaster.model.catalogue import BASELINES, DESIGNS
+from forecaster.rain.table_options import SavedOptions, TableOptions
 from forecaster.store.batches import changed_span
 from forecaster.store.warehouse import open_warehouse
 from tests import grib
@@ -154,6 +155,21 @@ def test_a_new_model_is_named_once_and_then_known_in_the_inbox(db, home, tmp_pat
     assert pull_inbox(db, home, now=NOW).problems == []
     withdraw(db, find_import(db, "wrf_16.nc"), now=NOW)
     assert kota(db) == [("wrf", [1])]
+
+
+def test_saved_options_name_the_model_of_each_file(db, tmp_path):
+    names = {"a*": "IMD GFS", "b*": "wrf", "c*": "zero"}
+    saved = [SavedOptions(pattern=pattern, model=name) for pattern, name in names.items()]
+    paths = [write_netcdf(tmp_path / name) for name in ("a.nc", "b.nc", "c.nc")]
+    (refusal,) = import_files(db, find_files(paths), now=NOW, saved=saved).refusals
+    assert "c.nc" in refusal
+    assert [model for model, _ in kota(db)] == ["imd-gfs", "wrf"]
+
+
+@pytest.mark.parametrize("name", [*DESIGNS, *BASELINES])
+def test_a_weather_model_cannot_take_the_name_of_one_of_ours(name):
+    with pytest.raises(UsageError):
+        model_name(name)
 
 
 def test_names_of_models():

@@ -57,8 +57,7 @@ def area_guidance(
         for issue, issue_date in enumerate(issue_dates):
             known = runs_known_on(own, issue_date, is_live=is_live)
             for lead, target_date in enumerate(issue_date + days * DAY for days in LEAD_DAYS):
-                if covering := [run for run in known if run.on(target_date) is not None]:
-                    run = covering[-1]
+                if run := next((run for run in reversed(known) if _gives(run, target_date)), None):
                     cells_mm.append(run.on(target_date))
                     issues.append(issue)
                     leads.append(lead)
@@ -72,6 +71,12 @@ def area_guidance(
     return Guidance(
         models, raw_mm, near_mm, wide_mm, days_ahead.reshape(flat), run_at.reshape(flat)
     )
+
+
+def _gives(run: GuidanceRun, rain_date: date) -> bool:
+    """A run that lacks some steps has blank days, which must not hide an older run's."""
+    rain_mm = run.on(rain_date)
+    return rain_mm is not None and bool(np.isfinite(rain_mm).any())
 
 
 def _means(cells_mm: Rain, shares: Sequence[Rain]) -> Rain:

@@ -88,6 +88,12 @@ def test_each_lead_takes_the_newest_run_that_reaches_it():
     assert_frame_equal(*(made[name].query("lead_days == 5") for name in (GUIDED, REGIONAL)))
 
 
+def test_a_day_that_the_newest_run_lacks_comes_from_the_run_before():
+    older = even_run("ifs", EVENING_RUN - timedelta(days=1), [1, 2, 3, 4])
+    made = run(even_run("ifs", EVENING_RUN, [10, np.nan, 30]), older)
+    assert list(made["ifs"].query("place == 'Kota'").forecast_mm) == [10, 3, 30]
+
+
 def test_an_area_that_a_run_does_not_cover_is_not_guided_by_it():
     east_only = even_run("ncum", EVENING_RUN, [30] * 5)
     east_only.rain_mm[:, np.tile(WINDOW.longitudes < 74, WINDOW.rows)] = np.nan

@@ -16,6 +16,7 @@ DISTRICTS_33 = "districts-33"
 DISTRICTS_41 = "districts-41"
 DIVISIONS = "divisions"
 CATCHMENTS = "catchments"
+CANCELLED = "cancelled"
 DISTRICT_MAPS = (DISTRICTS_33, DISTRICTS_41)
 SHIPPED_SETS = (*DISTRICT_MAPS, DIVISIONS, CATCHMENTS)
 
@@ -63,6 +64,10 @@ class Area:
     @property
     def hindi_title(self) -> str:
         return f"{self.hindi_name or self.name} {_HINDI_KINDS.get(self.kind, '')}".strip()
+
+    @property
+    def spellings(self) -> list[str]:
+        return list(filter(None, (self.name, self.hindi_name, *self.variants)))
 
     @property
     def slug(self) -> str:
@@ -120,7 +125,7 @@ class Gazetteer:
         sets = list(dict.fromkeys([district_map, *self.sets]))
         if area := self.find(name, sets=sets):
             return area
-        if cancelled := find_cancelled_district(name):
+        if cancelled := cancelled_districts().find(name, sets=[CANCELLED]):
             parents = " or ".join(cancelled.former_districts)
             raise ValueError(f"{name!r} is no longer a district; name {parents}")
         nearest = self.nearest(name, sets=sets)
@@ -153,7 +158,7 @@ class Gazetteer:
         return {
             (area.area_set, name_key(spelling)): area
             for area in self.areas
-            for spelling in (*_spellings_of(area), area.title, area.hindi_title)
+            for spelling in (*area.spellings, area.title, area.hindi_title)
         }
 
 
@@ -175,14 +180,19 @@ def shipped_gazetteer() -> Gazetteer:
     )
 
 
-def find_cancelled_district(name: str) -> Area | None:
-    """One of the nine districts of 2023 that were cancelled in 2024, which files still name."""
-    for row in read_table("cancelled_districts.csv"):
-        former, variants = _split(row["former_districts"]), _split(row["variants"])
-        area = Area("cancelled", row["district"], former_districts=former, variants=variants)
-        if name_key(name) in map(name_key, _spellings_of(area)):
-            return area
-    return None
+def cancelled_districts() -> Gazetteer:
+    """The nine districts of 2023 that were cancelled in 2024, which files still name."""
+    return Gazetteer(
+        tuple(
+            Area(
+                CANCELLED,
+                row["district"],
+                former_districts=_split(row["former_districts"]),
+                variants=_split(row["variants"]),
+            )
+            for row in read_table("cancelled_districts.csv")
+        )
+    )
 
 
 def name_key(name: str) -> str:
@@ -195,10 +205,6 @@ def slug_of(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text).casefold()
     kept = "".join(char if unicodedata.category(char)[0] in "LMN" else "-" for char in folded)
     return re.sub("-+", "-", kept).strip("-")
-
-
-def _spellings_of(area: Area) -> list[str]:
-    return list(filter(None, (area.name, area.hindi_name, *area.variants)))
 
 
 def _split(names: str) -> tuple[str, ...]:

@@ -3,10 +3,9 @@
 import difflib
 from collections.abc import Sequence
 
-from forecaster.geography.areas import DISTRICTS_41, STATE, name_key
+from forecaster.geography.areas import DISTRICTS_41, STATE, cancelled_districts, name_key
 from forecaster.geography.atlas import Atlas
 from forecaster.geography.land import TILES_PER_DEGREE, distance_km, joined
-from forecaster.geography.tables import read_table
 
 # Boundaries are simplified, and old registers give positions to the nearest few minutes of arc.
 BORDER_TOLERANCE_KM = 15
@@ -28,13 +27,10 @@ class DistrictFinder:
         former = atlas.districts
         new = [area for area in atlas.of_set(DISTRICTS_41) if area.name not in former.names]
         self.new_districts = {area.name for area in new}
-        self._parents = {area.name: area.former_districts for area in new}
-        variants = {area.name: [area.hindi_name, *area.variants] for area in (*former, *new)}
-        for row in read_table("cancelled_districts.csv"):
-            self._parents[row["district"]] = tuple(row["former_districts"].split("|"))
-            variants[row["district"]] = row["variants"].split("|")
+        of_2023 = [*new, *cancelled_districts()]
+        self._parents = {area.name: area.former_districts for area in of_2023}
         self._spellings = {
-            name_key(each): name for name, others in variants.items() for each in (name, *others)
+            name_key(each): area.name for area in (*former, *of_2023) for each in area.spellings
         }
         self._land = {area.name: atlas.land[area] for area in former}
         state = joined(list(self._land.values()))

@@ -12,6 +12,8 @@ from forecaster.geography.atlas import Atlas
 from forecaster.geography.grids import Rain
 from forecaster.rain.calendar import Dates
 from forecaster.rain.days import DAY
+from forecaster.rain.figures import Figures
+from forecaster.rain.sources import GRIDLESS_SOURCES, OFFICE_SOURCES, Source
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,26 @@ def places_of(atlas: Atlas) -> tuple[Place, ...]:
 def _name_of(area: Area) -> str:
     """Unique among the distinct areas, although both maps have a Barmer."""
     return f"{area.name} (of the 41)" if area.name in area.former_districts else area.title
+
+
+def history_of(atlas: Atlas, figures: Figures, field_mm: Rain) -> History:
+    """From the figures of some of an atlas's areas, the 33 among them, and the same days' field."""
+    rain_mm = figures.rain_mm.astype(np.float32)
+    # On days that no grid covers, district figures are all that is known of the state's cells.
+    gridless_mm = np.where(figures.is_from(*GRIDLESS_SOURCES), rain_mm, np.float32(np.nan))
+    district_mm = gridless_mm[:, figures.areas.positions(atlas.districts)]
+    days, field_mm = np.isfinite(district_mm).any(axis=1), field_mm.copy()
+    estimate_mm = atlas.districts.spread_over_field(district_mm[days])
+    field_mm[days] = np.where(np.isnan(field_mm[days]), estimate_mm, field_mm[days])
+    return History(
+        atlas,
+        places_of(atlas.select(figures.areas)),
+        figures.first_date,
+        rain_mm,
+        is_coarse=figures.is_from(Source.COARSE_GRID),
+        is_local=figures.is_from(*OFFICE_SOURCES),
+        field_mm=field_mm,
+    )
 
 
 def field_history(atlas: Atlas, areas: Atlas, first_date: date, field_mm: Rain) -> History:

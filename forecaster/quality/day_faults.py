@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forecaster.geography.grids import COARSE, Rain, field_cells
+from forecaster.geography.grids import COARSE, Indices, Rain, field_cells
 from forecaster.quality.cross_check import DRY_MM, CrossCheck
 from forecaster.quality.points import PointKind
 from forecaster.quality.source_readings import Doubt, SourceReadings
@@ -33,8 +33,11 @@ def doubt_implausible_days(readings: SourceReadings, cross_check: CrossCheck) ->
     """Wetter over the state, or drier over India, than any day of the record."""
     districts = readings.region.atlas.districts
     state_mm = districts.overall_mean(readings.district_mm())
-    for day in np.flatnonzero(state_mm > state_limits(readings.dates)).tolist():
+    limits_mm = state_limits(readings.dates)
+    for day in np.flatnonzero(state_mm > limits_mm).tolist():
         days = np.array([day])
+        if districts.overall_mean(_without_peaks(readings, days))[0] <= limits_mm[day]:
+            continue
         if districts.overall_mean(cross_check.support_mm(readings, days))[0] >= state_mm[day] / 2:
             continue
         why = f"it averages {state_mm[day]:.0f} mm over the state, more than the season ever has"
@@ -60,6 +63,13 @@ def find_copies(rain_mm: Rain) -> dict[int, int]:
             copies[day] = latest[content]
         latest[content] = day
     return copies
+
+
+def _without_peaks(readings: SourceReadings, days: Indices) -> Rain:
+    """Each district cut down to its wettest neighbour, so that one false row spoils no others."""
+    mean_mm = readings.district_mm(days)
+    nearby_mm = np.fmax.reduce(mean_mm[:, readings.region.districts.neighbours], axis=2)
+    return np.where(mean_mm > nearby_mm, nearby_mm, mean_mm)
 
 
 def _doubt_copies(readings: SourceReadings, cross_check: CrossCheck) -> None:

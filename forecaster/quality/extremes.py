@@ -17,6 +17,11 @@ from forecaster.rain.verdicts import Extent, Rule, Verdict
 EXTREME_MM = 115.6
 # A neighbour supports an amount with this share of it. A slipped decimal point leaves a tenth.
 NEIGHBOUR_SHARE = 1 / 6
+# A hill station can catch six times its neighbours' rain, but only in a storm that is very heavy
+# around it too.
+CLOUDBURST_MM = 3 * EXTREME_MM
+# IMD's "extremely heavy". No district of the record has averaged it with under a third next door.
+DISTRICT_FLOOD_MM = 204.5
 NEAREST_GAUGES = 8
 # Above this multiple of the 1 degree record, wet neighbours are not enough to support an amount.
 RECORD_MULTIPLES = dict.fromkeys(PointKind, 1.5) | {PointKind.GAUGES: 3.0, PointKind.WINDOW: 2.5}
@@ -39,6 +44,7 @@ class _Extreme:
     is_beyond_limit: bool
     nearby_mm: float
     """Its wettest neighbour; NaN if none reported."""
+    needed_mm: float
     support_mm: float
     is_denied: bool
     """Another source has a reading for the place, or the guidance was dry."""
@@ -74,10 +80,11 @@ def _suspect_extremes(
     day, point = np.nonzero(layer.believed_mm >= extreme_mm.astype(np.float32)[readings.months])
     rain_mm, month = layer.believed_mm[day, point], readings.months[day]
     nearby_mm = _wettest_neighbours(layer, day, point)
+    needed_mm = _needed_nearby_mm(rain_mm, points.kind)
     is_beyond = rain_mm > limits_mm[month, point]
     # Among many gauges one is often wet by chance, so it takes more to outweigh another source.
-    share = SUPPORT_SHARE if points.kind == PointKind.GAUGES else NEIGHBOUR_SHARE
-    is_suspect = is_beyond | ~(nearby_mm >= share * rain_mm)
+    enough_mm = SUPPORT_SHARE * rain_mm if points.kind == PointKind.GAUGES else needed_mm
+    is_suspect = is_beyond | ~(nearby_mm >= enough_mm)
     if not is_suspect.any():
         return []
     days, row = np.unique(day[is_suspect], return_inverse=True)
@@ -86,19 +93,20 @@ def _suspect_extremes(
     is_denied = np.isfinite(cross_check.denial_mm(readings, days)) | cross_check.was_forecast_dry(
         days
     )
-    columns = day, point, month, rain_mm, points.records_mm[month, point], is_beyond, nearby_mm
+    record_mm = points.records_mm[month, point]
+    columns = day, point, month, rain_mm, record_mm, is_beyond, nearby_mm, needed_mm
     found = map(_Extreme, *(each[is_suspect] for each in columns), support_mm, is_denied[at])
     return sorted(found, key=lambda extreme: -extreme.rain_mm)
 
 
 def _reason(extreme: _Extreme, kind: PointKind) -> tuple[Rule, str] | None:
     """Why it is unconfirmed, if it is."""
-    rain_mm, nearby_mm = extreme.rain_mm, extreme.nearby_mm
+    rain_mm, nearby_mm, needed_mm = extreme.rain_mm, extreme.nearby_mm, extreme.needed_mm
     # A district's average understates a gauge or a small cell, as a neighbour does.
     is_small_scale = kind in (PointKind.GAUGES, PointKind.WINDOW) and not extreme.is_beyond_limit
-    if extreme.support_mm >= rain_mm * (NEIGHBOUR_SHARE if is_small_scale else SUPPORT_SHARE):
+    if extreme.support_mm >= (needed_mm if is_small_scale else SUPPORT_SHARE * rain_mm):
         return None
-    if nearby_mm < NEIGHBOUR_SHARE * rain_mm:
+    if nearby_mm < needed_mm:
         is_spike = (
             kind == PointKind.GAUGES and rain_mm >= SPIKE_MM and nearby_mm < SPIKE_SHARE * rain_mm
         )
@@ -110,6 +118,16 @@ def _reason(extreme: _Extreme, kind: PointKind) -> tuple[Rule, str] | None:
     if extreme.is_denied:
         return Rule.LONE, "no other source or weather model shows such rain there"
     return None
+
+
+def _needed_nearby_mm(rain_mm: Rain, kind: PointKind) -> Rain:
+    """What the wettest neighbour must have had to support each amount."""
+    least_mm = np.zeros_like(rain_mm)
+    if kind == PointKind.GAUGES:
+        least_mm = np.where(rain_mm >= CLOUDBURST_MM, EXTREME_MM, 0)
+    elif kind in (PointKind.DISTRICTS, PointKind.NEW_MAP):
+        least_mm = np.where(rain_mm >= DISTRICT_FLOOD_MM, SUPPORT_SHARE * rain_mm, 0)
+    return np.asarray(np.maximum(NEIGHBOUR_SHARE * rain_mm, least_mm))
 
 
 def _doubt_averages(readings: SourceReadings, cross_check: CrossCheck) -> None:

@@ -61,6 +61,8 @@ def whole_day(readings, day=-1):
     [
         (JULY, "Sirohi", [770, 140, 0], {}),
         (JULY, "Sirohi", [770, 410, 380], {}),
+        (JULY, "Kota", [545, 88, 92, 95, 97, 99], {545: "lone extreme"}),
+        (JULY, "Kota", [340, 88, 92, 95, 97, 99], {}),
         (JULY, "Kota", [110, 0, 0], {}),
         (JULY, "Kota", [200], {}),
         (JULY, "Kota", [400, 0, 3], {400: "spike"}),
@@ -91,6 +93,30 @@ def test_another_source_or_the_guidance_supports_a_lone_extreme():
     assert verdicts(judged(table(Kota=200), guidance_mm=60)) == {"Kota": "lone extreme"}
     assert verdicts(judged(table(Kota=200), guidance_mm=70)) == {}
     assert verdicts(judged(table(Kota=200), grid(Kota=90))) == {}
+
+
+def test_a_cloudburst_needs_very_heavy_rain_in_another_source():
+    wet_day = gauges(Kota=[545, 88, 99]), table(rest=30, Kota=95), grid(rest=30, Kota=95)
+    assert verdicts(judged(*wet_day, guidance_mm=100)) == {545: "lone extreme"}
+    assert verdicts(judged(gauges(Sirohi=[770, 88, 99]), table(rest=40, Sirohi=205))) == {}
+
+
+def test_an_extremely_heavy_average_needs_a_third_of_it_nearby():
+    def udaipur(next_door_mm=100):
+        return table(rest=30, Udaipur=367, Sirohi=next_door_mm)
+
+    assert verdicts(judged(udaipur())) == {"Udaipur": "lone extreme"}
+    assert verdicts(judged(udaipur(), guidance_mm=40)) == {"Udaipur": "lone extreme"}
+    assert verdicts(judged(udaipur(), grid(rest=30, Udaipur=150))) == {}
+    assert verdicts(judged(udaipur(125))) == {}
+
+
+@pytest.mark.parametrize(("day", "rest"), [(JULY, 25), (NOVEMBER, 0)])
+@pytest.mark.parametrize("false", [["Jaisalmer"], ["Jaisalmer", "Kota"]])
+def test_false_districts_that_lift_the_states_average_are_doubted_alone(day, rest, false):
+    for others in ([], [grid(day, rest)]):
+        readings = judged(table(day, rest, **dict.fromkeys(false, 560)), *others)
+        assert verdicts(readings) == dict.fromkeys(false, "lone extreme")
 
 
 def test_a_flood_needs_no_second_source_unless_every_model_was_dry():

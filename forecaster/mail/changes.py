@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 
 from forecaster.geography.areas import Area
 from forecaster.rain.classes import RAINY_MM, intensity_of
@@ -22,6 +23,8 @@ class Change:
     """It tells of heavy rain that has fallen, or of moderate or heavier rain to come."""
     rain_mm: float
     """What fell, or the least amount of the class that is now named."""
+    rain_date: date | None = None
+    """Of the reading, if it is about one."""
 
     def __str__(self) -> str:
         return f"{self.area.title}: {self.text}."
@@ -42,6 +45,15 @@ def is_at_risk(outlook: Outlook) -> bool:
     return bool(outlook.fallen) or any(is_risk(day.intensity) for day in outlook.days)
 
 
+def lowered_reading(area: Area, earlier: HeavyRain, later: HeavyRain | None) -> Change:
+    if later:
+        return Change(area, _fell(later, earlier), False, True, later.rain_mm, later.rain_date)
+    text = f"the reading of {rough_mm(earlier.rain_mm)} mm {_where_and_when(earlier)}"
+    return Change(
+        area, f"{text} no longer stands", False, False, earlier.rain_mm, earlier.rain_date
+    )
+
+
 def _in_readings(area: Area, old: Outlook, new: Outlook) -> Iterator[Change]:
     was, now = (
         {(each.rain_date, bool(each.gauge)): each for each in outlook.fallen}
@@ -53,13 +65,15 @@ def _in_readings(area: Area, old: Outlook, new: Outlook) -> Iterator[Change]:
         # A gauge adds nothing to the news of an average that has moved the same way.
         if not rise or (is_gauge and rise * rises.get((rain_date, False), 0) > 0):
             continue
-        if later:
-            text = f"{rough_mm(later.rain_mm)} mm fell {_where_and_when(later)}"
-            text += f", not {rough_mm(earlier.rain_mm)} mm" if earlier else ""
-            yield Change(area, text, rise > 0, True, later.rain_mm)
-        elif earlier:
-            text = f"the reading of {rough_mm(earlier.rain_mm)} mm {_where_and_when(earlier)}"
-            yield Change(area, f"{text} no longer stands", False, False, earlier.rain_mm)
+        if earlier and rise < 0:
+            yield lowered_reading(area, earlier, later)
+        elif later:
+            yield Change(area, _fell(later, earlier), True, True, later.rain_mm, rain_date)
+
+
+def _fell(reading: HeavyRain, earlier: HeavyRain | None) -> str:
+    text = f"{rough_mm(reading.rain_mm)} mm fell {_where_and_when(reading)}"
+    return f"{text}, not {rough_mm(earlier.rain_mm)} mm" if earlier else text
 
 
 def _in_forecast(area: Area, old: Outlook, new: Outlook) -> Iterator[Change]:

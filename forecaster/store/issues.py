@@ -61,8 +61,16 @@ def read_issues(db: Database, first_date: date, last_date: date) -> list[Issue]:
 
 def read_revisions(db: Database, issue_date: date) -> list[Issue]:
     """All that was issued on a day, the first revision first."""
-    query = "FROM internal.issues WHERE issue_date = ? AND kind = 'issued' ORDER BY revision"
-    return list(map(_as_issue, db.execute(query, [issue_date]).fetchall()))
+    return read_issued(db, issue_date, issue_date)
+
+
+def read_issued(db: Database, first_date: date, last_date: date) -> list[Issue]:
+    """Every revision of these days, the oldest first."""
+    query = """
+        FROM internal.issues WHERE issue_date BETWEEN ? AND ? AND kind = 'issued'
+        ORDER BY issue_date, revision
+    """
+    return list(map(_as_issue, db.execute(query, [first_date, last_date]).fetchall()))
 
 
 def has_issued_by(db: Database, last_date: date) -> bool:

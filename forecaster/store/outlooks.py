@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, Area
 from forecaster.rain.classes import HEAVY_MM, INTENSITY_BY_LABEL, ROUNDING_MM, Intensity
@@ -31,12 +30,16 @@ class Headline:
 
 @dataclass(frozen=True)
 class HeavyRain:
-    """A believed reading: an area's average, or its wettest gauge."""
+    """A believed reading: an area's average, or one of its gauges."""
 
     rain_date: date
     rain_mm: float
     gauge: str | None
     source: Source
+
+    @property
+    def is_heavy(self) -> bool:
+        return self.rain_mm >= HEAVY_MM - ROUNDING_MM
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Outlook:
     days: Sequence[Headline]
     """By lead."""
     fallen: Sequence[HeavyRain]
-    """On the issue date and the day before."""
+    """The average and the wettest gauge, on the issue date and the day before."""
 
 
 def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
@@ -64,9 +67,10 @@ def read_outlooks(db: Database, issue: Issue) -> Mapping[Area, Outlook]:
     for area_set, name, target_date, named, median, is_climatological in rows:
         classes = INTENSITY_BY_LABEL[named], INTENSITY_BY_LABEL[median]
         days[Area(area_set, name)].append(Headline(target_date, *classes, is_climatological))
-    heavy = _heavy_readings(db, issue.issue_date, issue.batch_id)
-    for area_set, name, rain_date, rain_mm, gauge, source in heavy:
-        fallen[Area(area_set, name)].append(HeavyRain(rain_date, rain_mm, gauge, Source(source)))
+    heavy = read_heavy_rain(db, issue.issue_date - DAY, issue.issue_date, issue.batch_id)
+    wettest = {(area, each.rain_date, bool(each.gauge)): each for area, each in heavy}
+    for (area, *_), reading in wettest.items():
+        fallen[area].append(reading)
     return {area: Outlook(days[area], fallen[area]) for area in days}
 
 
@@ -78,12 +82,15 @@ def newest_input_batch(db: Database) -> int:
 
 def has_heavy_rain(db: Database, today: date) -> bool:
     """Anywhere, in a believed reading of today or yesterday."""
-    return bool(_heavy_readings(db, today, LATEST))
+    return bool(read_heavy_rain(db, today - DAY, today, LATEST))
 
 
-def _heavy_readings(db: Database, issue_date: date, as_of: int) -> list[tuple[Any, ...]]:
+def read_heavy_rain(
+    db: Database, first_date: date, last_date: date, as_of: int, *, share: float = 1
+) -> list[tuple[Area, HeavyRain]]:
+    """The believed averages and gauges with this share of heavy rain, each day's wettest last."""
     span = "rain_date BETWEEN $first_date AND $last_date"
-    return db.execute(
+    rows = db.execute(
         f"""
         WITH gauges AS (
             SELECT names.district, new_district, rain_date, rain_mm, gauge
@@ -92,26 +99,29 @@ def _heavy_readings(db: Database, issue_date: date, as_of: int) -> list[tuple[An
                 USING (gauge_id, rain_date)
             JOIN internal.gauge_names AS names USING (gauge_id)
             JOIN internal.gauge_sites USING (site_id)
-            WHERE rain_mm >= $heavy_mm
+            WHERE rain_mm >= $from_mm
         )
         SELECT area_set, area, rain_date, rain_mm, NULL, source
         FROM internal.area_figures
-        WHERE {span} AND {STANDING} AND rain_mm >= $heavy_mm
+        WHERE {span} AND {STANDING} AND rain_mm >= $from_mm
         UNION ALL
-        SELECT area_set, area, rain_date, max(rain_mm), arg_max(gauge, (rain_mm, gauge)), $gauges
+        SELECT area_set, area, rain_date, rain_mm, gauge, $gauges
         FROM (
             SELECT '{DISTRICTS_33}' AS area_set, district AS area, * FROM gauges
             UNION ALL
             SELECT '{DISTRICTS_41}', coalesce(nullif(new_district, ''), district), * FROM gauges
         )
-        GROUP BY ALL
         ORDER BY ALL
         """,
         {
-            "first_date": issue_date - DAY,
-            "last_date": issue_date,
+            "first_date": first_date,
+            "last_date": last_date,
             "as_of": as_of,
             "gauges": Source.GAUGES,
-            "heavy_mm": HEAVY_MM - ROUNDING_MM,
+            "from_mm": share * (HEAVY_MM - ROUNDING_MM),
         },
     ).fetchall()
+    return [
+        (Area(area_set, name), HeavyRain(rain_date, rain_mm, gauge, Source(source)))
+        for area_set, name, rain_date, rain_mm, gauge, source in rows
+    ]

@@ -56,6 +56,7 @@ def best_figures(
         district_mm = np.where(best.is_from(*gridless), best.rain_mm, np.nan)[:, districts]
         estimates = by_source[Source.DISTRICT_FIGURES] = _blank(like)
         _add_estimates(estimates, Source.DISTRICT_FIGURES, district_mm, shares * _is_derived(atlas))
+        estimates.rain_mm[_is_gauged_only_elsewhere(best, atlas)] = np.nan
         if Source.FEW_GAUGES in by_source:
             # A parent's gauges may all stand elsewhere, so an area's own gauge is preferred.
             is_gauged = best.is_from(*GAUGE_SOURCES)[:, districts] @ (shares > 0)
@@ -93,6 +94,17 @@ def _add_estimates(
     is_covered = np.isfinite(mean_mm)
     figures.rank[is_covered] = source.rank
     figures.rain_mm[is_covered] = _rounded(mean_mm[is_covered])
+
+
+def _is_gauged_only_elsewhere(best: Figures, atlas: Atlas) -> NDArray[np.bool_]:
+    """(days, areas): the parts of a split district whose gauges are known to stand in one part.
+
+    If Balotra's gauges give the old Barmer its figure, that says nothing of the new Barmer.
+    """
+    is_part = np.array([np.isin(atlas.districts.names, area.former_districts) for area in atlas])
+    is_gauged = best.is_from(*GAUGE_SOURCES) & np.isfinite(best.rain_mm)
+    is_placed = is_gauged[:, atlas.positions(atlas.districts)] & (is_gauged @ is_part)
+    return np.asarray(is_placed @ is_part.T)
 
 
 def _ranked(like: Figures, by_source: Mapping[Source, Figures]) -> Figures:

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from typing import TypeVar
 
 from forecaster.errors import ForecasterError
-from forecaster.geography.areas import DISTRICTS_33, name_key, shipped_gazetteer
+from forecaster.geography.areas import DISTRICTS_33, DISTRICTS_41, name_key, shipped_gazetteer
 from forecaster.quality.settling import changing_readings
 from forecaster.rain.sources import SOURCE_NAMES, Source
 from forecaster.rain.verdicts import Reading
@@ -115,9 +115,10 @@ def _not_believed(db: Database, choice: Choice) -> list[Reading]:
 
 
 def _at_place(readings: Sequence[SomeReading], place: str) -> list[SomeReading]:
-    district = shipped_gazetteer().find(place, sets=[DISTRICTS_33])
-    if district and (inside := [each for each in readings if each.district == district.name]):
-        return inside
+    if district := shipped_gazetteer().find(place, sets=[DISTRICTS_33, DISTRICTS_41]):
+        inside = [each for each in readings if district.name in (each.district, each.filed_under)]
+        if inside:
+            return inside
     named = [each for each in readings if _is_named(each, place)]
     if len(places := sorted({each.place for each in named})) > 1:
         raise ForecasterError(f"Several gauges are called {place}. Name one of {listed(places)}.")

@@ -1,6 +1,6 @@
 """What can be said of a reading that is not believed. It loads no array library."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
@@ -48,11 +48,13 @@ class Reading:
     gauge_id: int | None
     gauge: str | None
     rain_mm: float
+    filed_under: str | None = field(default=None, kw_only=True)
+    """The district of 2023 that a gauge's file named."""
 
     @property
     def place(self) -> str:
         if self.gauge:
-            return f"{self.gauge} ({self.district})"
+            return f"{self.gauge} ({self.filed_under or self.district})"
         return self.district or "cells outside the state"
 
 

@@ -19,7 +19,7 @@ def doubted_readings(
         f"""
         SELECT
             rain_date, source, verdicts.district, gauge_id, gauge, rain_mm,
-            verdict, rule, extent, why
+            verdict, rule, extent, why, filed_under
         FROM internal.verdicts LEFT JOIN internal.gauge_names USING (gauge_id)
         WHERE rain_date BETWEEN $first_date AND $last_date AND rain_mm NOT NULL AND {STANDING}
             AND batch_id > $after
@@ -29,10 +29,10 @@ def doubted_readings(
     ).fetchall()
     return [
         DoubtedReading(
-            day, Source(source), district, gauge_id, gauge, rain_mm,
-            Verdict(verdict), Rule(rule), Extent(extent), why,
+            day, Source(source), district, gauge_id, gauge, mm,
+            Verdict(verdict), Rule(rule), Extent(extent), why, filed_under=new,
         )
-        for day, source, district, gauge_id, gauge, rain_mm, verdict, rule, extent, why in rows
+        for day, source, district, gauge_id, gauge, mm, verdict, rule, extent, why, new in rows
     ]  # fmt: skip
 
 

@@ -79,13 +79,13 @@ def put_gauge_flags(
 def flagged_readings(db: Database, first_date: date, last_date: date) -> list[Reading]:
     rows = db.execute(
         f"""
-        SELECT rain_date, district, gauge_id, gauge, round(rain_mm, 2)
+        SELECT rain_date, district, gauge_id, gauge, round(rain_mm, 2), filed_under
         FROM ({JUDGED_DAYS}) JOIN internal.gauge_names USING (gauge_id)
         WHERE quality <> 'ok' ORDER BY ALL
         """,
         {"first_date": first_date, "last_date": last_date, "as_of": LATEST},
     ).fetchall()
-    return [Reading(rain_date, Source.GAUGES, *rest) for rain_date, *rest in rows]
+    return [Reading(day, Source.GAUGES, *rest, filed_under=new) for day, *rest, new in rows]
 
 
 def flagged_gauges(db: Database, after_batch: int) -> list[tuple[Quality, int, list[str]]]:

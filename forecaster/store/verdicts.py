@@ -92,13 +92,14 @@ def years_with_dry_cells(db: Database, after_batch: int) -> list[int]:
 def standing_rulings(db: Database, first_date: date, last_date: date) -> list[Ruling]:
     rows = db.execute(
         f"""
-        SELECT rain_date, source, rulings.district, gauge_id, gauge, rain_mm, is_confirmed
+        SELECT
+            rain_date, source, rulings.district, gauge_id, gauge, rain_mm, is_confirmed, filed_under
         FROM internal.rulings LEFT JOIN internal.gauge_names USING (gauge_id)
         WHERE {IN_SPAN} AND replaced_in IS NULL ORDER BY batch_id, rulings.district, gauge
         """,
         {"first_date": first_date, "last_date": last_date},
     ).fetchall()
-    return [Ruling(day, Source(source), *rest) for day, source, *rest in rows]
+    return [Ruling(day, Source(source), *rest, filed_under=new) for day, source, *rest, new in rows]
 
 
 def put_rulings(
@@ -126,19 +127,22 @@ def sent_readings(db: Database, first_date: date, last_date: date) -> list[Readi
     """The newest reading of each gauge and each other source on these days, believed or not."""
     rows = db.execute(
         """
-        SELECT rain_date, source, area, NULL, NULL, arg_max_null(rain_mm, batch_id) AS newest_mm
+        SELECT
+            rain_date, source, area, NULL, NULL, arg_max_null(rain_mm, batch_id) AS newest_mm, NULL
         FROM internal.area_readings SEMI JOIN internal.counting_batches USING (batch_id)
         WHERE rain_date BETWEEN $1 AND $2 AND source NOT IN ($4, $5)
             AND (area_set = $3 OR area NOT IN (SELECT area FROM internal.areas WHERE area_set = $3))
         GROUP BY rain_date, source, area HAVING newest_mm NOT NULL
         UNION ALL
-        SELECT rain_date, $4, district, gauge_id, gauge, round(rain_mm, 2)
+        SELECT rain_date, $4, district, gauge_id, gauge, round(rain_mm, 2), filed_under
         FROM internal.gauge_days($1, $2, $6) JOIN internal.gauge_names USING (gauge_id)
         ORDER BY ALL
         """,
         [first_date, last_date, DISTRICTS_33, Source.GAUGES, Source.FEW_GAUGES, LATEST],
     ).fetchall()
-    return [Reading(day, Source(source), *rest) for day, source, *rest in rows]
+    return [
+        Reading(day, Source(source), *rest, filed_under=new) for day, source, *rest, new in rows
+    ]
 
 
 def changed_guidance_span(db: Database, *, after_batch: int) -> tuple[date, date] | None:

@@ -166,6 +166,30 @@ def test_a_table_by_the_new_map_is_judged_on_that_map_too(db, district, false_mm
     assert figure(db, district, "districts-41") == false_mm
 
 
+def gauges_in(district, **rain_mm):
+    return "".join(f"{name},{district},{RAIN_DATE},{mm}\n" for name, mm in rain_mm.items())
+
+
+@pytest.mark.parametrize(("district", "barmer_mm"), [("Balotra", None), ("Barmer", 90)])
+def test_gauges_in_a_new_district_say_nothing_of_what_is_left_of_the_old(db, district, barmer_mm):
+    load(db, HEADER + gauges_in(district, Siwana=80, Pachpadra=90, Baytu=100))
+    assert (figure(db, "Barmer"), figure(db, "Balotra", "districts-41")) == (90, 90)
+    assert figure(db, "Barmer", "districts-41") == barmer_mm
+
+
+@pytest.mark.parametrize("place", ["Siwana (Balotra)", "Balotra"])
+def test_a_gauge_is_asked_about_and_ruled_on_under_the_district_that_its_file_gave(db, place):
+    (finding,) = load(db, HEADER + gauges_in("Balotra", Siwana=410, Pachpadra=9, Baytu=7)).findings
+    assert "410 mm at Siwana (Balotra)" in finding
+    choice = Choice(RAIN_DATE, RAIN_DATE, place)
+    for readings in (
+        confirm(db, choice, now=NOW),
+        reject(db, choice, now=NOW),
+        undo(db, choice, was_confirmed=False, now=NOW),
+    ):
+        assert "Siwana (Balotra)" in [each.place for each in readings]
+
+
 def test_a_day_that_comes_again_falsely_stands_as_it_was_and_is_asked_for_again(db):
     store_fine(db, drizzle_with(50))
     for hours, filler_mm in ((1, 999), (2, 0)):

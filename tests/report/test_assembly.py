@@ -147,6 +147,17 @@ def test_gauges_name_the_wettest_and_the_silent(db):
     )
 
 
+def test_an_unconfirmed_gauge_is_shown_in_its_own_district_and_is_not_silent(db):
+    store_districts(db, YESTERDAY, [5] * 10)
+    read = {"Siwana": 410, "Pachpadra": 9, "Baytu": 7}
+    store_gauges(db, [(name, "Balotra", YESTERDAY, mm) for name, mm in read.items()])
+    report = report_of(db, store_issue(db, areas=EVERY_AREA), district_map=DISTRICTS_41)
+    balotra = report.district("Balotra")
+    assert [each.place for each in balotra.unconfirmed] == ["Siwana (Balotra)"]
+    assert (balotra.gauges.reporting, balotra.gauges.silent) == (2, ())
+    assert report.district("Barmer").unconfirmed == ()
+
+
 def test_a_hindcast_at_delay_0_knows_this_morning_only_from_the_districts(db):
     store_weather(db, ISSUE_DATE - 9 * DAY, ISSUE_DATE)
     issue = store_issue(db, kind=Kind.HINDCAST, delay_days=0, usual_delay_days=0, areas=EVERY_AREA)

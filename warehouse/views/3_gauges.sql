@@ -38,6 +38,7 @@ WITH named AS (
         gauge_id, district,
         arg_min(nullif(gauge_sites.name, ''), (withdrawn_in IS NOT NULL, site_id)) AS name,
         arg_min(nullif(code, ''), site_id) AS code,
+        arg_max(nullif(new_district, ''), (withdrawn_in IS NULL, site_id)) AS new_district,
         bool_or(withdrawn_in IS NULL) AS is_in_use
     FROM internal.gauge_sites JOIN internal.batches USING (batch_id)
     GROUP BY gauge_id, district
@@ -49,7 +50,8 @@ SELECT
         WHEN count(*) FILTER (is_in_use) OVER (PARTITION BY district, name) > 1
             THEN concat(name, ' (' || code || ')')
         ELSE name
-    END AS gauge
+    END AS gauge,
+    new_district AS filed_under
 FROM named;
 
 COMMENT ON VIEW internal.gauge_names IS 'One name for each gauge';
@@ -57,6 +59,7 @@ COMMENT ON COLUMN internal.gauge_names.gauge_id IS 'The gauge''s number in this 
 COMMENT ON COLUMN internal.gauge_names.district IS 'One of the 33, where the gauge''s file tells which';
 COMMENT ON COLUMN internal.gauge_names.code IS 'As in gauge_rain';
 COMMENT ON COLUMN internal.gauge_names.gauge IS 'As in gauge_rain';
+COMMENT ON COLUMN internal.gauge_names.filed_under IS 'The district of 2023 that its file named, if any';
 
 CREATE OR REPLACE VIEW gauge_rain AS
 SELECT

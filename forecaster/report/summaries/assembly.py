@@ -11,6 +11,7 @@ from forecaster.geography.areas import DISTRICTS_33, STATE, Area, AreaKind
 from forecaster.geography.atlas import Atlas
 from forecaster.rain.days import DAY, MAX_DELAY_DAYS
 from forecaster.rain.issues import Issue, Kind
+from forecaster.rain.verdicts import DoubtedReading
 from forecaster.report.season.daily_line import drought_line
 from forecaster.report.summaries.boundaries import boundary_note
 from forecaster.report.summaries.day import RECENT_DAYS, AreaReport, DayReport, Recent, RegionReport
@@ -74,7 +75,6 @@ def _area(
     issue, series = inputs.issue, inputs.readings.of_area(area)
     newest = inputs.readings.reading(area, series.newest_date, issue.issue_date)
     to_date = _to_date(inputs, series)
-    covered = (area.former_districts or (area.name,)) if area.kind == AreaKind.DISTRICT else ()
     return AreaReport(
         area=area,
         days=tuple(inputs.forecasts[area.original]),
@@ -85,7 +85,7 @@ def _area(
         area_km2=inputs.atlas.land[area].area_km2,
         boundary_note=boundary_note(area, inputs.atlas),
         context="",
-        unconfirmed=tuple(each for each in inputs.unconfirmed if each.district in covered),
+        unconfirmed=tuple(each for each in inputs.unconfirmed if _may_lie_in(each, area)),
         latest_mm=series.on(latest_date) if latest_date else None,
         totals=tuple(
             total(series.between(to_date - (days - 1) * DAY, to_date)) for days in TOTAL_DAYS
@@ -97,6 +97,14 @@ def _area(
         gauges=gauges,
         accuracy=inputs.scorer.accuracy_of([area]),
     )
+
+
+def _may_lie_in(reading: DoubtedReading, area: Area) -> bool:
+    if area.kind != AreaKind.DISTRICT:
+        return False
+    if reading.filed_under and area.former_districts:
+        return reading.filed_under == area.name
+    return reading.district in (area.name, *area.former_districts)
 
 
 def _downpour(inputs: ReportInputs, area: Area, newest: Reading | None) -> Reading | None:

@@ -13,12 +13,13 @@ from forecaster.geography.atlas import Atlas
 from forecaster.geography.land import TILES_PER_DEGREE, Land
 from forecaster.quality.gauge_means import gauge_members
 from forecaster.rain.classes import INTENSITIES
-from forecaster.rain.gauges import Site
+from forecaster.rain.gauges import Quality, Site
 
 # A gauge is expected to report if it has sent anything in this many days.
 EXPECTED_FOR_DAYS = 30
 WETTEST_OF_AREA = 3
 WETTEST_OF_STATE = 5
+UNCONFIRMED = (Quality.UNCONFIRMED, Quality.SPIKE)
 WET_MM = INTENSITIES[1].from_mm
 
 
@@ -48,6 +49,9 @@ def gauges_by_area(rows: pd.DataFrame, atlas: Atlas, due_date: date) -> dict[Are
     if rows.empty:
         return {}
     rows = rows.assign(usable_date=rows["rain_date"].where(rows["quality"] == "ok"))
+    # One whose reading is unconfirmed is named for that, and is not also silent.
+    is_doubted = rows["quality"].isin(UNCONFIRMED) & (rows["rain_date"] >= pd.Timestamp(due_date))
+    rows["is_doubted"] = is_doubted.groupby([rows["district"], rows["gauge"]]).transform("any")
     # Each gauge's newest usable reading, or failing that any of its rows.
     newest = rows.sort_values("usable_date", na_position="first").drop_duplicates(
         ["district", "gauge"], keep="last"
@@ -122,7 +126,9 @@ def _gauges(newest: pd.DataFrame, due_date: date) -> Gauges:
     rain_date = max((day for _, day, _ in gauges if day), default=None)
     read = [(name, rain_mm) for name, day, rain_mm in gauges if day and day == rain_date]
     wet = [gauge for gauge in read if gauge[1] >= WET_MM]
-    silent = [(name, day) for name, day, _ in gauges if not day or day < due_date]
+    doubted = set(newest["gauge"][newest["is_doubted"]])
+    overdue = [(name, day) for name, day, _ in gauges if not day or day < due_date]
+    silent = [(name, day) for name, day in overdue if name not in doubted]
     return Gauges(
         len(gauges),
         rain_date,

@@ -1,1 +1,1 @@
-"""Next-day rainfall guidance for Rajasthan's districts."""
+"""Five-day rainfall guidance for Rajasthan's districts, divisions and dams."""

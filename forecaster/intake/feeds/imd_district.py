@@ -16,8 +16,8 @@ from forecaster.intake.district_averages import on_both_maps
 from forecaster.intake.feeds.http import open_downloader
 from forecaster.intake.feeds.requests import FetchError, Request
 from forecaster.intake.rejected_rows import describe_rejected
-from forecaster.intake.tables.validate import COUNTRY_DISTRICTS, IMPOSSIBLE_DAY_MM
-from forecaster.rain.days import MONSOON_MONTHS, last_ended_day
+from forecaster.intake.tables.validate import FALSE_ZERO, IMPOSSIBLE_DAY_MM, is_false_zero
+from forecaster.rain.days import last_ended_day
 
 DEADLINE_SECONDS = 240
 # The file covers all India and grows by about 45 MB a year.
@@ -56,21 +56,18 @@ def read_district_table(content: bytes, finder: DistrictFinder, *, now: datetime
     names = {place: finder.named(place) for place in rows["place"].unique()}
     rows = rows.assign(district=rows["place"].astype(object).map(names))
     _refuse_cut(rows, is_last_state=rows.index[-1:].equals(india.index[-1:]), finder=finder)
-    days = india.groupby("rain_date")["rain_mm"].agg(["count", "max"])
-    dry_dates = days.index[(days["count"] >= COUNTRY_DISTRICTS) & (days["max"] == 0)]
     dates, rain_mm = rows["rain_date"], rows["rain_mm"]
     unknown = {
         place: f"unknown district {place!r}; the nearest name is {finder.nearest_name(place)}"
         for place, name in names.items()
         if not name
     }
-    is_false_zero = dates.isin(dry_dates) & dates.dt.month.isin(MONSOON_MONTHS)
     checks: list[tuple[pd.Series, pd.Series | str]] = [
         (rows["district"].isna(), rows["place"].astype(object).map(unknown)),
         (dates.isna(), "the date is not written as 2026-08-19 is"),
         (dates > pd.Timestamp(last_ended_day(now)), "the date is in the future, or has not ended"),
         ((rain_mm < 0) | (rain_mm >= IMPOSSIBLE_DAY_MM), "the amount cannot be a day's rain"),
-        (is_false_zero, "every district of the country reads 0 on a monsoon day"),
+        (is_false_zero(india)[rows.index], FALSE_ZERO),
         (rain_mm.groupby([rows["district"], dates]).transform("nunique") > 1, "amounts conflict"),
     ]
     detail = pd.Series("", rows.index, object)

@@ -5,14 +5,16 @@ import io
 import re
 import unicodedata
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import chain
+from itertools import chain, count
 from types import NoneType
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import webencodings
 from numpy.typing import NDArray
 
@@ -20,6 +22,9 @@ from forecaster.errors import ForecasterError
 from forecaster.intake.input_files import check_size
 
 Texts = NDArray[Any]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Column: TypeAlias = "pd.Categorical[Any]"
 
 # A year of 6,000 stations is about 2 million cells in 70 MB of XML.
 MAX_WORKBOOK_UNPACKED_BYTES = 10**9
@@ -34,16 +39,24 @@ _DASHES = dict.fromkeys(map(ord, "\u2010\u2013\u2014\u2212"), "-")
 
 @dataclass(frozen=True)
 class Sheet:
+    """Indexed like an array of texts, by row and column. Row 0 is a spreadsheet's row 1."""
+
     name: str
-    cells: Texts
-    """(rows, columns), trimmed. Row 0 is a spreadsheet's row 1."""
+    codes: NDArray[np.int32]
+    """Each cell's position in `texts`, as millions of cells hold only thousands of those."""
+    texts: Texts
+    """Trimmed, and the empty one first."""
 
+    def __getitem__(self, cells: Any) -> Any:
+        return self.texts[self.codes[cells]]
 
-class _SharedTexts(dict[object, str]):
-    """Each cell as written, and its text. Millions of cells hold only thousands of these."""
+    @property
+    def cells(self) -> Texts:
+        return self.texts[self.codes]
 
-    def __missing__(self, cell: object) -> str:
-        return self.setdefault(cell, _as_text(cell))
+    def as_column(self, codes: NDArray[np.int32]) -> Column:
+        which, used = pd.factorize(codes.ravel(), size_hint=1024)
+        return pd.Categorical.from_codes(which, pd.Index(self.texts[used], dtype=str))
 
 
 def read_sheets(
@@ -53,7 +66,7 @@ def read_sheets(
     if content.startswith((_ZIP_MARK, _XLS_MARK)):
         return _read_workbook(content)
     if content.startswith(_PARQUET_MARK):
-        return [_sheet("", _parquet_rows(content))]
+        return [_trimmed("", *_numbered(_parquet_rows(content)))]
     return [_read_text(content, encoding or "utf-8", separator)]
 
 
@@ -72,9 +85,8 @@ def _read_text(content: bytes, encoding: str, separator: str | None) -> Sheet:
     separator = separator or max(SEPARATORS, key=lambda mark: (sample.count(mark), mark == ","))
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     del text
-    texts = _SharedTexts()
     try:
-        sheet = _sheet("", csv.reader(lines, delimiter=separator, skipinitialspace=True), texts)
+        codes, written = _numbered(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise ForecasterError(
             f"it is not a table in text ({error}). Look for a quotation mark that is never "
@@ -82,37 +94,35 @@ def _read_text(content: bytes, encoding: str, separator: str | None) -> Sheet:
         ) from None
     # A stray quotation mark turns the rows after it into one cell.
     swallowed = re.compile(rf"(.*)[\r\n].*([{separator}].*\d\r?$|\d([{separator}].*){{2}})", re.M)
-    if match := next(filter(None, (swallowed.match(str(cell)) for cell in texts)), None):
+    if match := next(filter(None, map(swallowed.match, written)), None):
         raise ForecasterError(
             f"the quotation mark before {match[1][:40]!r} is not closed on its line, and hides "
             "the rows after it. Remove it."
         )
-    return sheet
+    return _trimmed("", codes, written)
 
 
 def _read_workbook(content: bytes) -> list[Sheet]:
-    from python_calamine import (
-        CalamineError,
-        CalamineWorkbook,
-        SheetTypeEnum,
-        SheetVisibleEnum,
-    )
+    import python_calamine as calamine
 
     try:
         if content.startswith(_ZIP_MARK):
             parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
             check_size("unpacked, it", sum(p.file_size for p in parts), MAX_WORKBOOK_UNPACKED_BYTES)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = (
             book.get_sheet_by_name(sheet.name, load_merged_cells=False)
             for sheet in book.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+            and sheet.visible == calamine.SheetVisibleEnum.Visible
         )
         return [
-            _sheet(each.name, map(_as_keys, each.to_python(False, preserve_errors=True)))
+            _trimmed(
+                each.name, *_numbered(map(_as_keys, each.to_python(False, preserve_errors=True)))
+            )
             for each in sheets
         ]
-    except (CalamineError, zipfile.BadZipFile, OSError, ValueError) as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, OSError, ValueError) as error:
         raise ForecasterError(
             f"it is cut short, locked by a password or not a workbook ({error}). "
             "Copy it again, or open it and save it as XLSX without a password."
@@ -135,20 +145,25 @@ def _as_keys(cells: Iterable[object]) -> list[object]:
     return [cell if type(cell) in _PLAIN_TYPES else str(cell) for cell in cells]
 
 
-def _sheet(name: str, rows: Iterable[Sequence[object]], texts: _SharedTexts | None = None) -> Sheet:
+def _numbered(rows: Iterable[Sequence[object]]) -> tuple[NDArray[np.int32], list[Any]]:
+    """Each cell's position among the distinct ones, and those. Short rows end in empty cells."""
     widths: list[int] = []
+    positions: dict[object, int] = defaultdict(count(1).__next__, {"": 0})
 
     def measured(row: Sequence[object]) -> Sequence[object]:
         widths.append(len(row))
         return row
 
-    as_text = (_SharedTexts() if texts is None else texts).__getitem__
-    written = np.fromiter(map(as_text, chain.from_iterable(map(measured, rows))), object)
-    if len(set(widths)) == 1 and written.size:
-        return Sheet(name, written.reshape(len(widths), -1))
-    cells = np.full((len(widths), max(widths, default=0)), "", object)
-    cells[np.arange(cells.shape[1]) < np.array(widths, int)[:, None]] = written
-    return Sheet(name, cells)
+    cells = chain.from_iterable(map(measured, rows))
+    written = np.fromiter(map(positions.__getitem__, cells), np.int32)
+    codes = np.zeros((len(widths), max(widths, default=0)), np.int32)
+    codes[np.arange(codes.shape[1]) < np.array(widths, int)[:, None]] = written
+    return codes, list(positions)
+
+
+def _trimmed(name: str, codes: NDArray[np.int32], written: list[Any]) -> Sheet:
+    merged, texts = pd.factorize(np.array(list(map(_as_text, written)), object))
+    return Sheet(name, merged.astype(np.int32)[codes], texts)
 
 
 def _as_text(cell: object) -> str:

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from forecaster.errors import ForecasterError
+from forecaster.intake.tables.vocabulary import MONTHS
 from forecaster.rain.table_options import DateOrder
 
 YEARS = range(1850, 3000)
@@ -14,15 +15,18 @@ CENTURY_PIVOT = 50
 EXCEL_EPOCH = date(1899, 12, 30)
 IST_MINUTES = 330
 
-_MONTH_NAMES = (
-    "january जनवरी,february फरवरी फ़रवरी,march मार्च,april अप्रैल अप्रेल,may मई,june जून,july जुलाई,"
-    "august अगस्त,september sept सितंबर सितम्बर,october अक्टूबर अक्तूबर,november नवंबर नवम्बर,"
-    "december दिसंबर दिसम्बर"
+# Which of year, month and day each word is, by their shapes: n is a number of one or two digits,
+# Y one of four, and M a month's name.
+_FIELDS = (
+    dict.fromkeys(["n", "nn", "nM", "nnn", "nMn", "nnY", "nMY"], "dmy")
+    | dict.fromkeys(["M", "Mn", "Mnn", "MnY"], "mdy")
+    | dict.fromkeys(["Y", "Yn", "YM", "Ynn", "YMn"], "ymd")
+    | dict.fromkeys(["nY", "MY"], "my")
 )
-MONTHS = {
-    name: number
-    for number, names in enumerate(_MONTH_NAMES.split(","), start=1)
-    for name in (names[:3], *names.split())
+_FIELDS_IN_ORDER = {
+    DateOrder.DAY_FIRST: _FIELDS,
+    DateOrder.MONTH_FIRST: _FIELDS | dict.fromkeys(["nn", "nnn", "nnY"], "mdy"),
+    DateOrder.YEAR_FIRST: _FIELDS | {"nnn": "ymd"},
 }
 _IDLE_WORD = re.compile(
     r"st|nd|rd|th|of|at|d|d?rf|दिन|day|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
@@ -51,9 +55,8 @@ def parse_stamp(text: str, order: DateOrder = DateOrder.DAY_FIRST, zone: str = "
     text = text.lower()
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         days, minute = divmod(round(float(text.replace(",", ".")) * 1440), 1440)
-        text = f"{EXCEL_EPOCH + timedelta(days)}" + f" {minute // 60}:{minute % 60:02}" * (
-            minute > 0
-        )
+        text = f"{EXCEL_EPOCH + timedelta(days)}"
+        text += f" {minute // 60}:{minute % 60:02}" if minute else ""
     time = _TIME.search(text) if ":" in text else None
     stamp = _parse_date(text[: time.start()] if time else text.removesuffix(".0"), order)
     return _with_time(stamp, time, zone) if stamp and time else stamp
@@ -76,7 +79,8 @@ def parse_year(text: str) -> Stamp | None:
 
 def parse_time(text: str, zone: str = "") -> Stamp | None:
     """08:30, 0830, or the hour alone."""
-    time = _TIME.search(re.sub(r"^(\d\d?)\.?(\d\d)?(?![\d:/-])", _with_colon, text.lower()))
+    text = re.sub(r"^(\d\d?)\.?(\d\d)?(?![\d:/-])", lambda at: f"{at[1]}:{at[2] or '00'}", text)
+    time = _TIME.search(text.lower())
     return _with_time(Stamp(), time, zone) if time else None
 
 
@@ -140,45 +144,31 @@ def _span(days: dict[str, int]) -> int:
 
 def _parse_date(text: str, order: DateOrder) -> Stamp | None:
     words = [word for word in _WORD.findall(text) if not _IDLE_WORD.fullmatch(word)]
-    numbers = [word for word in words if word.isdecimal()]
-    names = [word for word in words if not word.isdecimal()]
-    if len(numbers) == 1 and len(digits := numbers[0].zfill(8)) == 8 and len(numbers[0]) > 6:
+    if len(words) == 1 and re.fullmatch(r"\d{7,8}", words[0]):
         # 20170724 or 24072017: no month is 19 or 20.
+        digits = words[0].zfill(8)
         first, second = (2, 4) if int(digits[4:6]) > 12 else (4, 6)
-        numbers = [digits[:first], digits[first:second], digits[second:]]
-    fields = _fields(numbers, order, has_month_name=bool(names))
-    is_garbled = any(len(each) not in {1, 2, 4} or each.startswith("000") for each in numbers)
-    if not words or len(fields) < len(numbers) or len(names) > 1 or is_garbled:
+        words = [digits[:first], digits[first:second], digits[second:]]
+    if not (fields := _FIELDS_IN_ORDER[order].get("".join(map(_shape, words)))):
         return None
-    parts = dict(zip(fields, map(int, numbers), strict=False))
-    if names:
-        parts["m"] = MONTHS.get(names[0], 0)
-    if "y" in parts and len(numbers[fields.index("y")]) < 4:
-        parts["y"] = _full_year(parts["y"])
-    possible = {"y": YEARS, "m": range(1, 13), "d": range(1, 32)}
-    if any(value not in possible[part] for part, value in parts.items()):
+    parts = {
+        field: MONTHS.get(word) or int(word) for field, word in zip(fields, words, strict=False)
+    }
+    if not (1 <= parts.get("m", 1) <= 12 and 1 <= parts.get("d", 1) <= 31):
         return None
-    return Stamp(parts.get("y", 0), parts.get("m", 0), parts.get("d", 0))
+    return Stamp(
+        _full_year(parts["y"]) if "y" in parts else 0, parts.get("m", 0), parts.get("d", 0)
+    )
 
 
-def _fields(numbers: list[str], order: DateOrder, *, has_month_name: bool) -> str:
-    """Which of year, month and day each number is."""
-    lengths = list(map(len, numbers))
-    if has_month_name:
-        return "yd" if lengths[:1] == [4] else "dy"
-    if lengths[:1] == [4] or (order == DateOrder.YEAR_FIRST and lengths[2:] in ([1], [2])):
-        return "ymd"
-    if lengths[1:] == [4]:
-        return "my"
-    return "mdy" if order == DateOrder.MONTH_FIRST and len(numbers) > 1 else "dmy"
+def _shape(word: str) -> str:
+    if not word.isdecimal():
+        return "M" if word in MONTHS else "?"
+    return "n" if len(word) <= 2 else "Y" if len(word) == 4 and int(word) in YEARS else "?"
 
 
 def _full_year(year: int) -> int:
     return year if year >= 100 else year + (1900 if year >= CENTURY_PIVOT else 2000)
-
-
-def _with_colon(time: re.Match[str]) -> str:
-    return f"{time[1]}:{time[2] or '00'}"
 
 
 def _with_time(stamp: Stamp, time: re.Match[str], zone: str) -> Stamp | None:

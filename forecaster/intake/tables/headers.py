@@ -1,20 +1,18 @@
 """Finding the tables on a sheet: each header among the titles, and the layout that it implies."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import takewhile, zip_longest
 
 import numpy as np
-from numpy.typing import NDArray
 
-from forecaster.intake.tables.cells import Sheet, Texts
+from forecaster.intake.tables.cells import Indices, Sheet, Texts
 from forecaster.intake.tables.dates import parse_stamp
-from forecaster.intake.tables.headings import bare_name, find_roles, is_place, is_summary, role_of
 from forecaster.intake.tables.values import UNREADABLE, amount_mm, is_amount, unit_in, without_unit
+from forecaster.intake.tables.vocabulary import bare_name, find_roles, is_place, mentions, role_of
 from forecaster.rain.table_options import DateOrder, Role, TableOptions
-
-Indices = NDArray[np.intp]
 
 HEADER_SEARCH_ROWS = 60
 PLACE_ROLES = {Role.GAUGE, Role.CODE, Role.DISTRICT}
@@ -29,60 +27,53 @@ class Layout(StrEnum):
 
 
 @dataclass(frozen=True)
-class Header:
+class Table:
+    """A header, and the rows of the sheet that belong to it."""
+
     layout: Layout
     headings: Sequence[str]
     roles: Mapping[Role, int]
     rain_columns: Sequence[int]
     row: int
     height: int = 1
+    title_rows: Sequence[int] = ()
+    """Nearest first."""
+    rows: Indices = field(default_factory=lambda: np.arange(0))
+    """The filled rows under the header."""
 
     @property
     def rain_headings(self) -> list[str]:
         return [self.headings[column] for column in self.rain_columns]
 
     @property
-    def other_columns(self) -> list[int]:
-        return sorted(set(range(len(self.headings))) - {*self.roles.values(), *self.rain_columns})
+    def other_headings(self) -> dict[int, str]:
+        read = {*self.roles.values(), *self.rain_columns}
+        return {at: heading for at, heading in enumerate(self.headings) if at not in read}
 
 
-@dataclass(frozen=True)
-class Table:
-    sheet: Sheet
-    header: Header
-    title_rows: Sequence[int]
-    """Nearest first."""
-    rows: Indices
-    """The filled rows under the header."""
-
-
-def find_tables(sheet: Sheet, options: TableOptions) -> list[Table]:
+def find_tables(sheet: Sheet, options: TableOptions) -> Iterator[Table]:
     """A sheet may stack several tables, each under its own copy of the header."""
-    cells = sheet.cells
-    filled = np.flatnonzero(cells.any(axis=1))
-    top = (_header_at(cells, row, options) for row in filled[:HEADER_SEARCH_ROWS].tolist())
+    filled = np.flatnonzero(sheet.codes.any(axis=1))
+    top = (_header_at(sheet, row, options) for row in filled[:HEADER_SEARCH_ROWS].tolist())
     if not (best := max(filter(None, top), key=_merit, default=None)):
-        return []
-    labels = cells[:, min(best.roles.values())]
-    repeats = np.flatnonzero(labels == labels[best.row]).tolist() if labels[best.row] else []
+        return
+    labels = sheet.codes[:, min(best.roles.values())]
+    repeats = (
+        np.flatnonzero(labels == labels[best.row]).tolist() if labels[best.row] else [best.row]
+    )
     if best.layout == Layout.READING_ROWS and {Role.DISTRICT, Role.DATE} <= set(best.roles):
         # Such rows need no title, so the header on each printed page is only a row to skip.
-        copies = [row for row in repeats if (cells[row] == cells[best.row]).all()][1:]
-        filled, repeats = filled[~np.isin(filled, copies)], list(set(repeats) - set(copies))
-    headers = [_header_at(cells, row, options) for row in sorted({best.row, *repeats})]
-    tables: list[Table] = []
-    for header in filter(None, headers):
-        above = filled[filled < header.row] if not tables else tables[-1].rows
-        end = start = np.searchsorted(above, header.row)
-        while start and (not tables or is_text_line(cells[above[start - 1]])):
-            start -= 1
-        titles = above[start:end][::-1].tolist()
-        if tables:
-            tables[-1] = replace(tables[-1], rows=above[:start])
-            titles += tables[0].title_rows
-        below = filled[np.searchsorted(filled, header.row + header.height) :]
-        tables.append(Table(sheet, header, titles, below))
-    return tables
+        copies = [row for row in repeats if (sheet[row] == sheet[best.row]).all()][1:]
+        filled, repeats = filled[~np.isin(filled, copies)], sorted(set(repeats) - set(copies))
+    headers = [header for row in repeats if (header := _header_at(sheet, row, options))]
+    first_titles = titles = filled[filled < headers[0].row][::-1].tolist()
+    for header, following in zip_longest(headers, headers[1:]):
+        end = following.row if following else len(labels)
+        rows = filled[slice(*np.searchsorted(filled, [header.row + header.height, end]))]
+        upwards = map(int, rows[::-1] if following else [])
+        next_titles = list(takewhile(lambda row: is_text_line(sheet[row]), upwards))
+        yield replace(header, title_rows=titles, rows=rows[: len(rows) - len(next_titles)])
+        titles = next_titles + first_titles
 
 
 def is_text_line(row: Texts) -> bool:
@@ -92,14 +83,14 @@ def is_text_line(row: Texts) -> bool:
     return not before or (len(before) == 1 and (is_year or amount_mm(last) == UNREADABLE))
 
 
-def _merit(header: Header) -> tuple[int, int]:
+def _merit(header: Table) -> tuple[int, int]:
     """Titles such as "Station, Kota, Date, 24 July" can pass for a header, but for a poorer one."""
     return len(header.roles) + len(header.rain_columns), header.height
 
 
-def _header_at(cells: Texts, row: int, options: TableOptions) -> Header | None:
-    upper = cells[row].tolist()
-    lower = cells[row + 1].tolist() if row + 1 < len(cells) else []
+def _header_at(sheet: Sheet, row: int, options: TableOptions) -> Table | None:
+    upper = sheet[row].tolist()
+    lower = sheet[row + 1 : row + 2].ravel().tolist()
     stamp = parse_stamp(lower[0]) if lower and not upper[0] else None
     if stamp and stamp.year and stamp.day and not any(map(is_amount, upper)):
         # A pivot table leaves the corner above its dates empty.
@@ -140,7 +131,7 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     return headings
 
 
-def _classify(headings: list[str], row: int, options: TableOptions) -> Header | None:
+def _classify(headings: list[str], row: int, options: TableOptions) -> Table | None:
     candidates = find_roles(headings, options.columns)
     rain_columns = candidates.pop(Role.RAIN, [])
     roles = {role: columns[0] for role, columns in candidates.items()}
@@ -148,15 +139,15 @@ def _classify(headings: list[str], row: int, options: TableOptions) -> Header | 
     has_place, has_date = bool(PLACE_ROLES & set(roles)), Role.DATE in roles
     is_named = Role.RAIN in options.columns
     if not is_named and (across := _dates_across(headings, free, set(roles))):
-        return Header(across[0], headings, roles, across[1], row)
+        return Table(across[0], headings, roles, across[1], row)
     places = [column for column in free if is_place(headings[column])]
-    plain = [column for column in rain_columns if not is_summary(headings[column])]
+    plain = [column for column in rain_columns if not mentions(headings[column], "summary")]
     # A single column of rain is one gauge's record, whatever stands beside it.
     if has_date and not has_place and places and len(plain) != 1 and set(plain) <= set(places):
-        return Header(Layout.PLACE_COLUMNS, headings, roles, places, row)
+        return Table(Layout.PLACE_COLUMNS, headings, roles, places, row)
     # Totals without dates are a season's summary, whatever day its title names.
     if rain_columns and (has_date or (has_place and (plain or is_named))):
-        return Header(Layout.READING_ROWS, headings, roles, rain_columns, row)
+        return Table(Layout.READING_ROWS, headings, roles, rain_columns, row)
     return None
 
 

@@ -11,52 +11,11 @@ from forecaster.errors import ForecasterError
 from forecaster.geography.areas import name_key
 from forecaster.intake.tables.cells import Texts
 from forecaster.intake.tables.headers import Layout
-from forecaster.intake.tables.headings import (
-    is_summary,
-    names_long_period,
-    names_other_than_rain,
-    plain_words,
-)
 from forecaster.intake.tables.reshape import LongTable
 from forecaster.intake.tables.totals import UNLESS_DAILY, names_span
 from forecaster.intake.tables.values import unit_in, without_unit
+from forecaster.intake.tables.vocabulary import mentions, plain_words, says_only, without
 from forecaster.rain.table_options import Role, TableOptions
-
-_NOT_MEASURED = re.compile(
-    r"\b(model(led|ed)?(?! town)|(?<!and )forecasts?|predict\w+|simulat\w+|reanalysis|era 5"
-    r"|satellite|imerg|gpm|trmm|chirps|gfs|wrf|interpolated|estimate[ds]?|expected|anomal\w+)\b"
-    r"|पूर्वानुमान|अनुमानित"
-)
-_FAULTY = re.compile(
-    r"\b(not (work|function|read|receiv|record|report|observ|measur|avail)\w*|non function\w*"
-    r"|out of (order|service)|no (data|reading|report)|faulty?|defective|broken|damaged|choked"
-    r"|blocked|leak\w*|overflow\w*|stolen|repair|maintenance|offline|suspect|doubtful|invalid"
-    r"|absent|missing)\b|खराब|ख़राब|बंद( |$)|अप्राप्त"
-)
-_TOTAL = re.compile(r"\b(a?c?cumm?(ulat\w+)?|progressive|ipc|gpc|[2-9] days)\b|संचयी")
-_OTHER_UNIT = re.compile(r"\b(m|met(re|er)s|ft|feet|cents|points|hundredths|tenths|x \d+)$|dths of")
-_OTHER_HOURS = re.compile(r"\b(?!(1|24|30|0?8[03]0|00) )\d+ (h|hrs?|hours?|hourly)\b")
-_QUALIFIER = re.compile(
-    r"\b(remarks?|notes?|comments?|flags?|qc|qa|[qm]flag|quality|status|valid\w*|(data)?type|kind"
-    r"|description|parameter|variable|element|measure|statistic|condition|(time)?zone|tz|scale"
-    r"|sensor|factor|multiplier)\b|टिप्पणी|विवरण|स्थिति|प्रकार"
-)
-_EQUIPMENT = "(station|gauge|site) type|type of (station|(rain ?)?gauge)"
-_PERIOD = re.compile(
-    r"(accumulation |reporting |time )?(period|duration|interval|frequency|step)( \w+)?"
-    r"|(no of |number of )?(days|hours)|(date )?(from|start|to|end)( date)?|अवधि"
-)
-_HARMLESS = re.compile(
-    r"ok(ay)?|good|fine|valid(ated)?|verified|checked|approved|confirmed|correct(ed)?|revised|final"
-    r"|provisional|raw|pass(ed)?|yes|y|true|0|working|functional|active|operational|normal|received"
-    r"|reported|observed|recorded|measured|actual|daily|hourly|day|24|h|hrs?|hours?|ist|asia|kolkata"
-    r"|manual|auto(matic)?|telemetr\w+|standard|ordinary|self|recording|srg|org|srrg|arg|aws|mps|mpm"
-    r"|insat|gprs|gauge|raingauge|station|district|state|tehsil|dam|imd|wrd|revenue|data|reading"
-    r"|rain(fall|y|ed)?|rf|prcp|precip\w*|mm|na|nan|null|none|nil|dry|wet|trace|very|extremely|rather|light"
-    r"|moderate|heavy|drizzl\w+|showers?|thunder\w*|storm|hail\w*|lightning|cloud\w*|clear|sunny"
-    r"|overcast|wind\w*|fog\w*|flood\w*|night|overnight|morning|evening|afternoon|continuous"
-    r"|at|in|the|with|and|of|by|ठीक|सही|सामान्य|वर्षा|बारिश|हल्की|मध्यम|भारी|अति|बूंदाबांदी|शून्य|दैनिक"
-)
 
 
 def refuse_unfit_headings(table: LongTable, options: TableOptions) -> None:
@@ -72,7 +31,7 @@ def refuse_unfit_headings(table: LongTable, options: TableOptions) -> None:
         words = plain_words(line)
         is_normal = re.search(r"\bnormals?\b", words) and not re.search("actual|and|with", words)
         is_normal = is_normal and not any("normal" in each.lower() for each in header.headings)
-        if _NOT_MEASURED.search(words) or (is_normal and "rain" in words):
+        if mentions(line, "not_measured") or (is_normal and "rain" in words):
             raise ForecasterError(
                 f"{line[:80]!r} says that its amounts were not measured, and only readings can be "
                 "used. If they were measured, take those words out."
@@ -93,53 +52,47 @@ def _refuse_unfit_column(headings: Sequence[str], options: TableOptions) -> None
             f"it has several columns of rain: {', '.join(map(repr, headings))}. Name the one that "
             "holds one day's rain at one place with --column rain=HEADING."
         )
-    if _OTHER_UNIT.search(plain_words(without_unit(heading))):
+    if mentions(without_unit(heading), "other_unit"):
         raise ForecasterError(f"its column {heading!r} is not in mm, cm or inches. Convert it.")
     if heading.upper() == "PRCP" and not options.unit:
         raise ForecasterError("NOAA gives PRCP in inches, tenths or mm. Say which with --unit.")
     bracketed = " ".join(re.findall(r"[(\[](.*?)[)\]]", without_unit(heading)))
     is_plain = re.search("24 ?[hघ]|0?8[.:]?30", bracketed) or _is_harmless(bracketed)
     is_span = names_span(re.sub("(?i)total|कुल", "", heading))
-    is_other = is_span or _OTHER_HOURS.search(plain_words(heading)) or "/h" in heading
-    if (names_other_than_rain(heading) or is_other or not is_plain) and not options.interval:
+    is_other = mentions(heading, "not_rain", "long_period", "other_hours") or "/h" in heading
+    if (is_span or is_other or not is_plain) and not options.interval:
         raise ForecasterError(f"its column {heading!r} may not hold a day's rain. {UNLESS_DAILY}.")
 
 
 def doubts(table: LongTable, options: TableOptions) -> Iterator[Texts]:
     """For each column or note that bears on the amounts: why each row is in doubt, or ""."""
     header, ignored = table.header, set(map(name_key, options.ignore))
-    for column in header.other_columns:
-        heading = header.headings[column]
-        words = plain_words(heading)
-        is_period = header.layout == Layout.READING_ROWS and bool(_PERIOD.fullmatch(words))
-        qualifies = is_period or bool(_QUALIFIER.search(re.sub(_EQUIPMENT, "", words)))
+    for column, heading in header.other_headings.items():
+        is_period = header.layout == Layout.READING_ROWS and says_only(heading, "period")
+        qualifies = is_period or mentions(without(heading, "equipment"), "qualifier")
         # Among other measurements, "missing" speaks of that column alone.
-        if qualifies or not (names_other_than_rain(heading) or is_summary(heading)):
+        if qualifies or not mentions(heading, "not_rain", "long_period", "summary"):
             is_strict = qualifies and name_key(heading) not in ignored
             yield table.parse(column, partial(_doubt, heading, qualifies, is_strict), object)
     if Role.UNIT in table.texts:
         yield table.parse(Role.UNIT, _doubt_unit, object)
     for note in (*table.titles, *table.notes):
-        words = plain_words(note)
-        if Role.GAUGE in table.texts and (_FAULTY.search(words) or _NOT_MEASURED.search(words)):
+        if Role.GAUGE in table.texts and mentions(note, "faulty", "not_measured"):
             yield table.parse(Role.GAUGE, partial(_doubt_named, note), object)
 
 
 def _doubt(heading: str, qualifies: bool, is_strict: bool, text: str) -> str:
     if not qualifies and text[:1].isdigit() and text[-1:].isdigit():
         return ""
-    words, says = (
-        plain_words(text),
-        f"{f'the column {heading!r}' if heading else 'a cell'} says {text!r}",
-    )
-    if _FAULTY.search(words):
+    says = f"the column {heading!r} says {text!r}" if heading else f"a cell says {text!r}"
+    if mentions(text, "faulty"):
         return f"{says}, so the amount is taken as missing"
-    if _NOT_MEASURED.search(words):
+    if mentions(text, "not_measured"):
         return f"{says}, so the amount was not measured"
-    if _TOTAL.search(words) or (qualifies and names_long_period(text)):
+    if mentions(text, "total") or (qualifies and mentions(text, "long_period")):
         return f"{says}, so the amount is a total and not one day's rain"
-    is_one_step = re.fullmatch("1( 0| d| day| h| hr| hour)?", words)
-    if not is_strict or _is_harmless(text) or (is_one_step and _PERIOD.match(plain_words(heading))):
+    is_one_step = says_only(text, "one_step") and mentions(heading, "period")
+    if not is_strict or is_one_step or _is_harmless(text):
         return ""
     return (
         f"{says}, which is not understood; only if it does not bear on the amount, give "
@@ -159,5 +112,4 @@ def _doubt_named(note: str, gauge: str) -> str:
 
 
 def _is_harmless(text: str) -> bool:
-    words = re.sub("^n a$|no rain|(?<=ed )by .*|^d$", "nil", plain_words(text)).split()
-    return all(map(_HARMLESS.fullmatch, words)) if words else not text.strip("-. ")
+    return not without(text, "harmless") if plain_words(text) else not text.strip("-. ")

@@ -15,11 +15,12 @@ from forecaster.geography.places import (
     DistrictFinder,
     is_our_state,
 )
-from forecaster.intake.tables.headers import Indices, Layout
-from forecaster.intake.tables.headings import is_place
+from forecaster.intake.tables.cells import Indices
+from forecaster.intake.tables.headers import Layout
 from forecaster.intake.tables.reshape import MOST, LongTable
 from forecaster.intake.tables.titles import title_district, title_gauge
 from forecaster.intake.tables.values import UNREADABLE, amount_mm, degrees, is_missing
+from forecaster.intake.tables.vocabulary import is_place, mentions
 from forecaster.rain.gauges import GaugeRegister, Site, gauge_key
 from forecaster.rain.table_options import Places, Role, TableOptions
 
@@ -105,8 +106,7 @@ def _refuse_levels(table: LongTable) -> None:
     header = table.header
     names = [name for name in table.texts[Role.GAUGE].categories if not is_missing(name)]
     numbers = [name for name in names if re.fullmatch(r"-?\d+([.,]\d+)?", name)]
-    others = " ".join(header.headings[column] for column in header.other_columns)
-    is_of_dams = re.search(r"(?i)\b(dam|tank|reservoir)|बा[ंँ]ध", others)
+    is_of_dams = mentions(" ".join(table.header.other_headings.values()), "dams")
     if len(numbers) > len(names) / 2 and (is_of_dams or re.search(r"[.,]\d*[1-9]", str(numbers))):
         raise ForecasterError(
             f"its column {header.headings[header.roles[Role.GAUGE]]!r} holds numbers such as "
@@ -119,21 +119,16 @@ def _refuse_gauges_as_districts(
     table: LongTable, district: Indices, finder: DistrictFinder
 ) -> None:
     """Gauges under an unknown heading, or added up, must not pass for a district's average."""
-    header = table.header
-    for column in header.other_columns:
-        heading = header.headings[column]
-        is_sum = re.search(r"(?i)total|\bsum|कुल|योग", header.rain_headings[0])
-        if is_sum and re.search(r"(?i)(no\.?|number) of .*(station|gauge)s|की संख्या", heading):
+    for column, heading in table.header.other_headings.items():
+        if mentions(heading, "gauge_count") and mentions(table.header.rain_headings[0], "sum"):
             raise ForecasterError(
                 f"beside {heading!r}, its amounts seem to add gauges up, but a district's rain is "
                 "their average. Import that; or, if this is it, give --places districts."
             )
         names = pd.DataFrame({0: table.texts[column], 1: district}).drop_duplicates()[0]
         are_names = [amount_mm(name) == UNREADABLE and not finder.named(name) for name in names]
-        if (
-            is_place(heading)
-            and np.mean(~names.duplicated(keep=False) & np.array(are_names)) > MOST
-        ):
+        are_gauges = ~names.duplicated(keep=False) & np.array(are_names)
+        if is_place(heading) and are_gauges.mean() > MOST:
             raise ForecasterError(
                 f"its column {heading!r} seems to name gauges. If it does, give "
                 f"--column 'gauge={heading}'; if not, --places districts."

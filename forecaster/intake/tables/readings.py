@@ -18,7 +18,7 @@ from forecaster.intake.tables.headers import HEADER_SEARCH_ROWS, find_tables
 from forecaster.intake.tables.placing import ENCODING_ADVICE, Place, Placer
 from forecaster.intake.tables.reshape import reshape
 from forecaster.intake.tables.summary import findings_in, gauge_remarks, table_remarks
-from forecaster.intake.tables.validate import Validated, validate
+from forecaster.intake.tables.validate import Sieve, Validated, validate
 from forecaster.rain.gauges import GaugeRegister, KnownSite, Site
 from forecaster.rain.readings import Finding
 from forecaster.rain.sources import Source
@@ -27,6 +27,7 @@ from forecaster.words import counted
 
 # Repeats that differ by no more than rounding are one reading.
 SAME_MM = 0.051
+REJECTED_COLUMNS = ["sheet", "row_number", "place", "rain_date", "value", "reason", "detail"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class TableReadings:
     """area_set, district, rain_date, rain_mm and normal_mm."""
     district_source: Source
     rejected: pd.DataFrame
-    """sheet, row_number, place, rain_date, value, reason and detail."""
+    """Has the REJECTED_COLUMNS."""
     refused_sheets: Sequence[str]
     span: tuple[date, date] | None
     """The first and last rain day; None if every reading was set aside."""
@@ -86,11 +87,13 @@ def read_tables(
     placer = Placer(finder, GaugeRegister(known))
     tables, skipped, refused_sheets = _validate_sheets(content, options, placer, now)
     places = [place for table in tables for place in table.places]
-    rows, conflicts, repeats = _once_each(tables, places)
-    rejected = pd.concat([*(each for table in tables for each in table.rejected), conflicts])
+    rows, twins = _once_each(tables, places)
+    taken = pd.concat([*(each for table in tables for each in table.sieve.taken), *twins])
+    rejected = taken[taken["detail"] != ""].assign(place=lambda rows: rows["label"])
+    rejected = rejected[REJECTED_COLUMNS].astype(dict.fromkeys(["sheet", "place", "value"], str))
     is_read = rows["rain_mm"].notna()
     if not is_read.any() and rejected.empty:
-        is_foreign = any(table.foreign_rows for table in tables)
+        is_foreign = (taken["reason"] == "other state").any()
         raise ForecasterError(f"it holds no readings{f' of {STATE}' if is_foreign else ''}.")
     dates = rows["rain_date"]
     span = (dates.min().date(), dates.max().date()) if is_read.any() else None
@@ -99,6 +102,7 @@ def read_tables(
     hours = rows.loc[is_hour, ["site", "rain_date", "rain_mm", "ended_at"]]
     districts = rows[~is_gauge & bool(span)]
     districts = districts.assign(district=np.array(places, object)[districts["place"]])
+    remarks = table_remarks([each.table for each in tables], rows, taken)
     return TableReadings(
         sites,
         rows.loc[is_gauge & ~is_hour, ["site", "rain_date", "rain_mm"]],
@@ -109,8 +113,8 @@ def read_tables(
         refused_sheets,
         span,
         list(dict.fromkeys(table.description for table in tables)),
-        [*table_remarks(tables, repeats), *skipped, *gauge_remarks(sites, known, finder.atlas)],
-        findings_in(tables, sites),
+        [*remarks, *skipped, *gauge_remarks(sites, known, finder.atlas)],
+        findings_in(sites, rows, taken),
     )
 
 
@@ -122,10 +126,10 @@ def _validate_sheets(
     tables: list[Validated] = []
     without_table, refusals = [], []
     for sheet in sheets:
-        if not (found := find_tables(sheet, options)):
+        if not (found := list(find_tables(sheet, options))):
             without_table.append(sheet)
         try:
-            long = (reshape(table, options, placer.finder) for table in found)
+            long = (reshape(sheet, table, options, placer.finder) for table in found)
             tables += [
                 validate(each, options, placer, now) for each in long if each.row_numbers.size
             ]
@@ -135,12 +139,12 @@ def _validate_sheets(
         raise _no_table_error(sheets)
     if not tables:
         raise ForecasterError(refusals[0] if refusals else "it has a header but no readings.")
-    remarks = [f"no table of rain on sheet {s.name!r}" for s in without_table if s.cells.any()]
+    remarks = [f"no table of rain on sheet {s.name!r}" for s in without_table if s.codes.any()]
     return tables, remarks, refusals
 
 
 def _no_table_error(sheets: Sequence[Sheet]) -> ForecasterError:
-    rows = (list(filter(None, row)) for each in sheets for row in each.cells[:HEADER_SEARCH_ROWS])
+    rows = (list(filter(None, row)) for each in sheets for row in each[:HEADER_SEARCH_ROWS])
     fullest: list[str] = max(rows, key=len, default=[])
     if not fullest:
         return ForecasterError("it is empty.")
@@ -155,40 +159,35 @@ def _no_table_error(sheets: Sequence[Sheet]) -> ForecasterError:
 
 def _once_each(
     tables: list[Validated], places: list[Place]
-) -> tuple[pd.DataFrame, pd.DataFrame, int]:
-    """The rows in date order, those that contradict each other, and the count of repeats."""
+) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
+    """The tables' sound rows in date order; and those taken out as conflicts or repeats."""
     starts = np.cumsum([0, *(len(table.places) for table in tables)], dtype=np.int32)
-    parts = zip((table.accepted for table in tables), starts, strict=False)
-    rows = pd.concat([each.assign(place=each["place"] + start) for each, start in parts])
-    rows = rows.reset_index(drop=True).sort_values("rain_date", kind="stable", ignore_index=True)
+    sound = (table.sieve.rows[table.sieve.is_kept] for table in tables)
+    rows = pd.concat(
+        [
+            each.assign(place=each["place"] + start)
+            for each, start in zip(sound, starts, strict=False)
+        ],
+        ignore_index=True,
+    )
     if "ended_at" not in rows:
         rows["ended_at"] = np.datetime64("NaT", "s")
-    names = pd.Series(
-        [each.gauge_id if isinstance(each, Site) else each for each in places], dtype=object
-    )
+    names = np.array([each.gauge_id if isinstance(each, Site) else each for each in places], object)
     # An hour's key is odd, so that one ending at midnight is not taken for the day.
-    seconds = (rows["ended_at"] + pd.Timedelta(seconds=1)).fillna(rows["rain_date"])
-    key = seconds.astype("datetime64[s]").astype(np.int64) * len(names)
-    key += pd.factorize(names)[0][rows["place"]]
-    twins = rows[key.duplicated(keep=False)]
-    amounts = twins["rain_mm"].groupby(key[twins.index])
-    conflicts = twins[amounts.transform("max") - amounts.transform("min") > SAME_MM]
-    # Of IMD's "no data" and a figure for the same day, the figure is the reading.
-    agreed = twins.drop(conflicts.index).sort_values("rain_mm", key=pd.isna, kind="stable").index
-    repeats = agreed[key[agreed].duplicated()]
-    labels = np.array([(t.table.sheet, str(label)) for t in tables for label in t.labels], object)
-    described = conflicts[["row_number", "rain_date"]].assign(
-        sheet=labels[conflicts["place"], 0],
-        place=labels[conflicts["place"], 1],
-        value=[f"{mm:g}" for mm in conflicts["rain_mm"]],
-        reason="conflict",
-        detail="the file gives conflicting amounts for one place and time",
-    )
-    return (
-        rows.drop(conflicts.index.union(repeats)) if len(twins) else rows,
-        described,
-        len(repeats),
-    )
+    seconds = (rows["ended_at"] + np.timedelta64(1, "s")).fillna(rows["rain_date"]).astype(np.int64)
+    key = seconds.to_numpy() * len(names) + pd.factorize(names)[0][rows["place"]]
+    order = np.argsort(key, kind="stable")
+    sieve, key = Sieve(rows.take(order).reset_index(drop=True)), key[order]
+    if (is_repeat := np.append(False, key[1:] == key[:-1])[: len(key)]).any():
+        amounts = sieve.rows["rain_mm"].groupby(key)
+        is_conflict = amounts.transform("max") - amounts.transform("min") > SAME_MM
+        sieve.take(
+            "conflict", is_conflict, "the file gives conflicting amounts for one place and time"
+        )
+        sieve.take("repeat", is_repeat)
+        # Of IMD's "no data" and a figure for the same day, the figure is the reading.
+        sieve.rows["rain_mm"] = amounts.transform("first")
+    return sieve.rows[sieve.is_kept], sieve.taken
 
 
 def _sites(

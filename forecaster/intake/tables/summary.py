@@ -4,8 +4,11 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
+import pandas as pd
+
 from forecaster.geography.atlas import Atlas
-from forecaster.intake.tables.validate import Validated
+from forecaster.intake.tables.reshape import LongTable
+from forecaster.intake.tables.validate import IMPOSSIBLE_DAY_MM
 from forecaster.quality.gauge_means import gauges_needed
 from forecaster.rain.gauges import KnownSite, Site
 from forecaster.rain.readings import Finding
@@ -14,17 +17,21 @@ from forecaster.words import counted, listed
 MAX_GAUGES_NAMED = 8
 
 
-def table_remarks(tables: Sequence[Validated], repeats: int) -> list[str]:
+def table_remarks(
+    tables: Sequence[LongTable], kept: pd.DataFrame, taken: pd.DataFrame
+) -> list[str]:
     """What was passed over, since it could have been readings, as of a gauge called Sum."""
+    foreign = taken[(taken["reason"] == "other state") & taken["rain_mm"].notna()]
     counts = {
-        "missing cells": sum(table.missing.total() for table in tables),
-        "rows of other states left out": sum(table.foreign_rows for table in tables),
-        "repeats counted once": repeats,
+        "missing cells": (taken["reason"] == "missing").sum() + kept["rain_mm"].isna().sum(),
+        "rows of other states left out": len(foreign.drop_duplicates(["sheet", "row_number"])),
+        "repeats counted once": (taken["reason"] == "repeat").sum(),
     }
-    headers = [each.table.header for each in tables]
     passed_over = {
-        "columns not read": [each.headings[at] for each in headers for at in each.other_columns],
-        "rows taken for totals": [label for each in tables for label in each.table.total_labels],
+        "columns not read": [
+            name for each in tables for name in each.header.other_headings.values()
+        ],
+        "rows taken for totals": [label for each in tables for label in each.total_labels],
     }
     return [f"{what}: {count:,}" for what, count in counts.items() if count] + [
         f"{what}: {textwrap.shorten(', '.join(dict.fromkeys(filter(None, names))), 80)}"
@@ -48,7 +55,7 @@ def gauge_remarks(sites: Sequence[Site], known: Sequence[KnownSite], atlas: Atla
     return remarks
 
 
-def findings_in(tables: Sequence[Validated], sites: Sequence[Site]) -> list[Finding]:
+def findings_in(sites: Sequence[Site], kept: pd.DataFrame, taken: pd.DataFrame) -> list[Finding]:
     findings = [
         Finding(
             "misplaced gauge",
@@ -58,11 +65,13 @@ def findings_in(tables: Sequence[Validated], sites: Sequence[Site]) -> list[Find
         for site in sites
         if site.is_misplaced
     ]
-    if count := sum(table.wet_fillers for table in tables):
+    fillers_mm = taken.loc[taken["reason"] == "no such day", "rain_mm"]
+    if count := fillers_mm.between(0, IMPOSSIBLE_DAY_MM, "neither").sum():
         detail = f"{count:,} amounts stand on days that their month lacks, and are not readings"
         findings.append(Finding("no such day", f"{detail}; check the year"))
-    blanks = sum(n for each in tables for text, n in each.missing.items() if not text.strip("- "))
-    if blanks and not any((table.accepted["rain_mm"] == 0).any() for table in tables):
+    missing = taken.loc[taken["reason"] == "missing", "value"]
+    blanks = sum(count for text, count in Counter(missing).items() if not text.strip("- "))
+    if blanks and not (kept["rain_mm"] == 0).any():
         detail = (
             f"it has {counted(blanks, 'cell')} with a dash or nothing, and not one zero. Those "
             "count as missing, not dry; where no rain fell, write 0 or NIL and import it again"

@@ -7,14 +7,13 @@ from typing import TypeVar
 
 from forecaster.errors import ForecasterError
 from forecaster.geography.places import DistrictFinder
-from forecaster.intake.tables.dates import MONTHS, Stamp, parse_stamp
-from forecaster.intake.tables.headings import plain_words
+from forecaster.intake.tables.dates import Stamp, parse_stamp
 from forecaster.intake.tables.values import UNIT
+from forecaster.intake.tables.vocabulary import MONTHS, mentions, plain_words, says_only
 from forecaster.rain.table_options import DateOrder, Unit
 
 Fact = TypeVar("Fact")
 
-_ABOUT_THE_FILE = re.compile(r"(?i)generated|printed|exported|downloaded|created|updated")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d|[-/]\d\d\b(?![-/]))")
 _DATE = re.compile(
     r"\d{1,4}([-/.])\w{1,9}\1\d{2,4}|\d\d?(?:st|nd|rd|th)? \S+ \d{4}|[A-Za-z]+ \d\d?, \d{4}"
@@ -29,7 +28,6 @@ _LEVEL = (
 )
 _LEVELS_OWN_UNIT = re.compile(rf"(?i)(?:^|[(\[,;:)]) ?(?:\w+ )??(?<!rainfall ){_LEVEL}\w+")
 _MORNING_TO_MORNING = re.compile(r"(?i)\b0?8([.:]?[03]0| ?a\.?m| बजे).*( to | से )")
-_COLLECTOR = re.compile(r"(?i)collector|magistrate|कले?क्टर|मजिस्ट्रेट")
 _NAME_WORDS = (1, 2, 3)
 
 
@@ -85,9 +83,9 @@ def title_district(titles: Sequence[str], finder: DistrictFinder) -> str | None:
 
     def districts(title: str) -> Iterable[str]:
         words = plain_words(title).split()
-        names = [words[-length:] for length in _NAME_WORDS if _COLLECTOR.search(title)]
+        names = [words[-length:] for length in _NAME_WORDS if mentions(title, "collector")]
         for at, word in enumerate(words):
-            if word in {"district", "distt", "dist", "जिला"}:
+            if says_only(word, "district"):
                 names += [words[at + 1 :][:length] for length in _NAME_WORDS]
                 names += [words[:at][-length:] for length in _NAME_WORDS]
         return filter(None, map(finder.named, [title, *map(" ".join, names)]))
@@ -98,6 +96,6 @@ def title_district(titles: Sequence[str], finder: DistrictFinder) -> str | None:
 def _sole(titles: Sequence[str], find: Callable[[str], Iterable[Fact]]) -> Fact | None:
     """None also where the line gives two answers."""
     for title in titles:
-        if not _ABOUT_THE_FILE.search(title) and (facts := set(find(title))):
+        if not mentions(title, "about_the_file") and (facts := set(find(title))):
             return facts.pop() if len(facts) == 1 else None
     return None

@@ -4,19 +4,13 @@ import re
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from forecaster.errors import ForecasterError
-from forecaster.intake.tables.dates import MONTHS
-from forecaster.intake.tables.headers import Indices, Layout
-from forecaster.intake.tables.headings import (
-    is_summary,
-    names_long_period,
-    names_one_day,
-    plain_words,
-)
-from forecaster.intake.tables.reshape import LongTable, Mask
+from forecaster.intake.tables.cells import Indices, Mask
+from forecaster.intake.tables.headers import Layout
+from forecaster.intake.tables.reshape import LongTable
 from forecaster.intake.tables.titles import is_one_rain_day
+from forecaster.intake.tables.vocabulary import MONTHS, mentions, plain_words, without
 from forecaster.rain.calendar import Dates
 from forecaster.rain.table_options import Role
 
@@ -41,14 +35,10 @@ _SPAN = re.compile(
     rf"|\d\d? \d\d? \d{{4}} \d\d? \d\d? \d{{4}}|rain\w* (during|for|in) {_MONTH}( \d{{4}})?$"
     r"|total rain|rain\w* total|monsoon( \w+){0,3} as o[nf])|कुल वर्षा"
 )
-# Words of a title that name its season or year, and say nothing of what the amounts are.
-_SETTING = re.compile(r"\byear\b|वर्ष |(monsoon season|season \d{4})(?! rain| total)|.*\d mm.*")
-_REPORT_NAME = re.compile(r"week\w*|fortnight\w*|month\w*|annual|yearly|मासिक|साप्ताहिक|वार्षिक")
 # A "daily report of cumulative rainfall" has no daily amounts; a "daily and cumulative" one has.
 _ONLY_RUNNING = re.compile(
     r"(?i)(?!.*(\band\b|\bwith\b|&|/ ?[a-z])).*(cumulat|progressive|seasonal)"
 )
-_ABOUT_AMOUNTS = re.compile(r"(?i)rain|figure|amount|value|वर्षा|आंकड़")
 
 
 def names_span(text: str) -> bool:
@@ -56,11 +46,26 @@ def names_span(text: str) -> bool:
     return bool(_SPAN.search(plain_words(text)))
 
 
-def count_steps(place: Indices, at: Dates, rain_mm: NDArray[np.float64]) -> pd.DataFrame:
+def find_totals(table: LongTable, rows: pd.DataFrame) -> Indices:
+    """The places whose amounts are running totals. If all are, the table is refused.
+
+    The amounts that were set aside are NaN, but their dates still tell how the table is spaced.
+    """
+    is_hourly = "ended_at" in rows
+    steps = _count_steps(rows, "ended_at" if is_hourly else "rain_date")
+    if not is_hourly and not mentions(" ".join(table.header.rain_headings), "one_day"):
+        _refuse_totals(table, np.sort(rows["rain_date"].dropna().unique().to_numpy("M8[D]")), steps)
+    rising = _running_totals(steps, is_hourly=is_hourly)
+    if len(rising) == len(steps) > 0:
+        raise ForecasterError(f"{ONLY_RISING}.")
+    return rising
+
+
+def _count_steps(rows: pd.DataFrame, time: str) -> pd.DataFrame:
     """By place: how often its amounts rise, fall and stay level above zero, and their range."""
-    is_read = np.isfinite(rain_mm) & ~np.isnat(at)
-    place, at, rain_mm = place[is_read], at[is_read], rain_mm[is_read]
-    order = np.argsort(place * 2**32 + at.view(np.int64), kind="stable")
+    place, at, rain_mm = (rows[name].to_numpy() for name in ("place", time, "rain_mm"))
+    order = np.argsort(place * np.int64(2**36) + at.view(np.int64), kind="stable")
+    order = order[~np.isnan(rain_mm)[order]]
     place, at, rain_mm = place[order], at[order], rain_mm[order]
     change = np.diff(rain_mm, prepend=np.nan)
     change[1:][(place[1:] != place[:-1]) | (at[1:] == at[:-1])] = np.nan
@@ -69,7 +74,7 @@ def count_steps(place: Indices, at: Dates, rain_mm: NDArray[np.float64]) -> pd.D
     return pd.DataFrame(steps).groupby(place).sum().assign(least=amounts.min(), most=amounts.max())
 
 
-def running_totals(steps: pd.DataFrame, *, is_hourly: bool) -> Indices:
+def _running_totals(steps: pd.DataFrame, *, is_hourly: bool) -> Indices:
     """The places whose amounts only ever rise, for longer than a gathering storm's do."""
     # Tipping buckets often repeat an amount from hour to hour, but a day's rain seldom does.
     telling = steps["rises"] + steps["level"] * (1 if is_hourly else 2)
@@ -83,36 +88,32 @@ def running_totals(steps: pd.DataFrame, *, is_hourly: bool) -> Indices:
     return steps.index[is_rising & (telling >= TELLING_STEPS_ALONE)].to_numpy()
 
 
-def refuse_totals(table: LongTable, rain_dates: Dates, steps: pd.DataFrame) -> None:
-    """By its titles or the spacing of its dates, unless its heading says that it is daily."""
+def _refuse_totals(table: LongTable, days: Dates, steps: pd.DataFrame) -> None:
+    """By its titles or the spacing of its dates."""
     header = table.header
-    if any(map(names_one_day, header.rain_headings)):
-        return
-    days = pd.unique(rain_dates[~np.isnat(rain_dates)])
     lines = [
         line
-        for line in (*table.titles, *filter(_ABOUT_AMOUNTS.search, table.notes))
-        if not (names_one_day(line) or is_one_rain_day(line)) or _ONLY_RUNNING.match(line)
+        for line in (*table.titles, *(note for note in table.notes if mentions(note, "amounts")))
+        if not (mentions(line, "one_day") or is_one_rain_day(line)) or _ONLY_RUNNING.match(line)
     ]
     is_register = header.layout in {Layout.MONTH_ROWS, Layout.MONTH_COLUMNS}
-    if not is_register and (period := _period_between(np.sort(days), " ".join(lines).lower())):
+    if not is_register and (period := _period_between(days, " ".join(lines))):
         raise _totals_error("dates", period)
-    others = [header.headings[column] for column in header.other_columns]
     has_total_column = any(
-        (is_summary(each) or names_long_period(each)) and not re.search("(?i)normal|last|dep", each)
-        for each in others
+        mentions(each, "summary", "long_period") and not re.search("(?i)normal|last|dep", each)
+        for each in header.other_headings.values()
     )
     may_be_running = RISES_PER_SLIP_IF_TITLED * steps["falls"].sum() <= steps["rises"].sum()
     if has_total_column or not may_be_running or not steps["most"].any():
         return
     for line in lines:
-        words = _SETTING.sub("", plain_words(line))
+        words = without(line, "setting")
         # Over dated amounts, "monthly" or a span of days is only the name of the report.
         if Role.DATE in table.texts or header.layout != Layout.READING_ROWS:
-            words = _REPORT_NAME.sub("", words)
+            words = without(words, "report_name")
         if len(days) > 1:
             words = re.sub(r"\w+ days", "", words)
-        if names_long_period(words) or (len(days) < 2 and names_span(words)):
+        if mentions(words, "long_period") or (len(days) < 2 and names_span(words)):
             raise _totals_error(f"line {line[:80]!r}", "running")
 
 
@@ -126,7 +127,7 @@ def _totals_error(evidence: str, kind: str) -> ForecasterError:
 def _period_between(days: Dates, title: str) -> str | None:
     """The period, if the dates are spaced as such totals are."""
     gaps, is_series = np.diff(days).astype(int), len(days) >= SERIES_DATES
-    is_weekly = re.search("week|साप्ताहिक", title) or (is_series and gaps.min() == 7)
+    is_weekly = mentions(title, "weekly") or (is_series and gaps.min() == 7)
     if len(days) and is_weekly and (gaps % 7 == 0).all():
         return "weekly"
     if len(days) > SERIES_DATES and 5 <= gaps.min() < 28 and np.ptp(gaps) <= 1:
@@ -135,5 +136,5 @@ def _period_between(days: Dates, title: str) -> str | None:
     is_on_edge: Mask = (days - 1).astype("datetime64[M]") != (days + 1).astype("datetime64[M]")
     is_middle = np.isin((days - days.astype("datetime64[M]")).astype(int) + 1, (14, 15, 16))
     is_monthly = is_series and gaps.min() <= 31 and (is_on_edge | is_middle).all()
-    is_monthly |= bool(re.search("monthly|month.?wise|मासिक|माहवार", title)) and is_on_edge.all()
+    is_monthly |= mentions(title, "monthly") and is_on_edge.all()
     return "monthly" if len(days) and is_monthly and (gaps >= 28).all() else None

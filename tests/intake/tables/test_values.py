@@ -5,9 +5,9 @@ import pytest
 
 from forecaster.errors import ForecasterError
 from forecaster.intake.tables.dates import Stamp, parse_month, parse_stamp, settle_order
-from forecaster.intake.tables.headings import role_of
 from forecaster.intake.tables.titles import title_unit, title_year
 from forecaster.intake.tables.values import UNREADABLE, amount_mm, degrees, unit_in
+from forecaster.intake.tables.vocabulary import role_of
 from forecaster.rain.table_options import DateOrder, Role, Unit
 from tests.offices import HEADER, read
 

@@ -3,24 +3,30 @@
     python -m tests.benchmarks.soak FOLDER_OF_1_DEGREE_FILES [--from 2026-06-01] [--days 122]
 
 The rain of 2017 is replayed as that of 2026, and every server is on loopback. Cron is played by
-`run --when-due`; the day's last call meets no new fault. Reports are one line long, but the mail
-is whole. It exits 1 if any check fails.
+`run --when-due`; the day's last call meets no new fault. Reports are one line long, and only a run
+that may be killed prints them, but the mail is whole. It exits 1 if any check fails.
 """
 
+from tests import one_thread  # noqa: F401
+
+# isort: split
 import argparse
 import random
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import stamina
 
 from forecaster.home import Home
 from forecaster.rain.days import DAY, date_range
+from forecaster.report.documents import pdf
 from forecaster.store.copies import dated_backups
 from forecaster.store.seals import read_seal
 from forecaster.store.warehouse import open_warehouse
@@ -30,12 +36,15 @@ from tests.benchmarks.soak_world import NAMES, YEAR, World, read_record
 from tests.commands import run_here
 from tests.damage import FILLINGS, PAGE_BYTES, damage
 from tests.office import Office, at
+from tests.shortcuts import printing_only
 from tests.weather import grid_bytes, store_rain
 
 CLOCKS = ["09:30", "10:30", "12:30", "15:00"]
 GAUGES_COME_AT = "10:30"
 LAST_CLOCK = "17:00"
 HISTORY_DAYS = 300
+# Heavy rain such as any monsoon day might bring, which only a second source can deny.
+BELIEVABLE_MM = 110
 BAD_REPLIES = [
     servers.status(404),
     servers.status(503),
@@ -96,6 +105,9 @@ class Soak:
         replies, false_mm = {}, 150 + 2 * self.world.wettest_mm(day - 2 * DAY, day + DAY)
         if self.happens("false readings: one district of the table", 0.08):
             replies["table"] = self.world.table(day, {self.random.choice(NAMES): false_mm})
+        elif self.happens("false readings: a believable district, with the grid late", 0.06):
+            district = self.random.choice(NAMES)
+            return {"table": self.world.table(day, {district: BELIEVABLE_MM}), day: BAD_REPLIES[0]}
         if self.happens("false readings: a flooded grid", 0.05):
             replies[day] = grid_bytes(self.world.grid(day) + false_mm)
         elif self.happens("false readings: a grid of zeros", 0.05):
@@ -215,6 +227,8 @@ def main():
         servers.serve_imd() as imd,
         servers.serving(mirrors.Mirror()) as mirror,
         servers.serve_mail() as relay,
+        printing_only(()),
+        patch.object(pdf, "_started_pool", lambda _: nullcontext()),
     ):
         office = Office(Home((options.home or Path(scratch)).absolute()))
         office.configure(relay.settings(), sources=imd.settings() + mirror.settings())

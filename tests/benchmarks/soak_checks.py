@@ -1,9 +1,9 @@
-"""What the soak holds a desk to: nothing lost, and nothing false mailed as fact."""
+"""What the soak holds a desk to: nothing lost, and nothing false left standing as fact."""
 
 import re
 from collections import Counter
 
-from forecaster.rain.days import DAY
+from forecaster.rain.days import DAY, date_range
 from forecaster.store.connection import DamagedError
 from forecaster.store.copies import dated_backups
 from forecaster.store.integrity import verify
@@ -13,9 +13,15 @@ OPERATOR = "desk@example.org"
 LOCAL_READER = "kota@example.org"
 READERS = (LOCAL_READER, "state@example.org")
 CLAIMS_OF_RAIN = re.compile(r"\bfell\b|has already fallen|Wettest gauges|The newest reading")
-AMOUNT_MM = re.compile(r"(\d[\d,]*(?:\.\d+)?) mm")
+AMOUNT_MM = re.compile(r"(?<![\d,.])(?<!, not )(\d[\d,]*(?:\.\d+)?) mm")
+TAKEN_BACK_MM = re.compile(r"(?:the reading of|, not) (\d+(?:\.\d)?) mm")
 # Mail rounds its amounts, and the sources' grids differ a little from one another.
 ROUNDING_MM = 10
+# One source cannot tell false rain from true if it is less than very heavy, or within this
+# multiple of a true reading. It may be mailed, but must then be taken back within this time.
+VERY_HEAVY_MM = 115.6
+BELIEVABLE_MULTIPLE = 3
+CORRECTED_WITHIN = 2 * DAY
 
 
 def text_of(message):
@@ -39,6 +45,7 @@ class Checks:
     def __init__(self, office, world, relay):
         self.office, self.world, self.relay = office, world, relay
         self.failures, self.figures, self.first_seen = [], Counter(), {}
+        self.believable = set()
 
     def expect(self, holds, failure):
         if not holds:
@@ -68,7 +75,10 @@ class Checks:
 
     def after_day(self, day, *, had_downpour, had_damage):
         revisions = len(self.issues(day, day))
-        self.expect(1 <= revisions <= 3, f"{day} has {revisions} forecasts")
+        corrections = sum(
+            bool(TAKEN_BACK_MM.search(text_of(each))) for each in self.mail_of(OPERATOR, day)
+        )
+        self.expect(1 <= revisions <= 3 + corrections, f"{day} has {revisions} forecasts")
         self.figures["days with a forecast"] += revisions > 0
         self.figures["revisions"] += max(revisions - 1, 0)
         self.expect((self.office.home.reports / f"{day}/rajasthan.pdf").exists(), f"{day}: no PDF")
@@ -92,12 +102,26 @@ class Checks:
             self.figures["duplicates, with the same Message-ID"] += len(messages) - len(distinct)
             for rain_mm, sentence in (c for each in distinct.values() for c in claimed_mm(each)):
                 self.figures["amounts mailed as fact, each checked"] += 1
-                if rain_mm > true_mm + ROUNDING_MM:
+                if rain_mm > max(VERY_HEAVY_MM, BELIEVABLE_MULTIPLE * true_mm):
                     false.setdefault(round(rain_mm), sentence)
+                elif rain_mm > true_mm + ROUNDING_MM:
+                    self.believable.add((day, address, round(rain_mm)))
         for sentence in false.values():
             self.expect(False, f"{day}: false rain was mailed: {sentence}")
 
+    def _check_corrections(self, last_day):
+        self.figures["believable false amounts mailed, by reader"] = len(self.believable)
+        for day, address, rain_mm in sorted(self.believable):
+            span = date_range(day, day + CORRECTED_WITHIN)
+            mail = " ".join(text_of(each) for on in span for each in self.mail_of(address, on))
+            taken_back_mm = map(float, TAKEN_BACK_MM.findall(" ".join(mail.split())))
+            is_corrected = any(abs(each - rain_mm) <= 1 for each in taken_back_mm)
+            self.figures["  of which taken back by mail"] += is_corrected
+            failure = f"{day}: {address} was never told that {rain_mm} mm was false"
+            self.expect(is_corrected or span[-1] > last_day, failure)
+
     def at_end(self, days, gauge_days):
+        self._check_corrections(days[-1])
         held = self.issues(days[0], days[-1])
         for issue, digest in self.first_seen.items():
             if issue in held:

@@ -1,7 +1,7 @@
 """The soak's outside world: a real monsoon, as feeds, weather models and gauges report it."""
 
 from datetime import UTC, date, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import netCDF4
 import numpy as np
@@ -48,15 +48,14 @@ class World:
         self.record_mm, self.imd, self.mirror = record_mm, imd, mirror
         self.table_from = first_day - 9 * DAY
         self.guidance_mm = lru_cache(maxsize=16)(self._guidance_mm)
+        self.district_mm = cache(self._district_mm)
         mirror.total_mm = self._total_mm
 
     def add_downpour(self, day):
         """Real heavy rain at the gauges is too rare to exercise revisions, so some is added."""
         cells = self.record_mm[day].reshape(-1)
         cells[GAUGE_CELLS] = np.maximum(cells[GAUGE_CELLS], DOWNPOUR_MM)
-
-    def district_mm(self, day):
-        return DISTRICTS.grid_means(self.record_mm[day][None], COARSE)[0]
+        self.district_mm.cache_clear()
 
     def gauge_mm(self, day):
         spread = np.random.default_rng(day.toordinal()).uniform(0.85, 1.15, len(GAUGES))
@@ -99,6 +98,9 @@ class World:
             if day <= last_day
         } | {"table": lambda reply: reply.send(self.table(last_day))}
         self.mirror.newest_at = now.astimezone(UTC) - timedelta(hours=8)
+
+    def _district_mm(self, day):
+        return DISTRICTS.grid_means(self.record_mm[day][None], COARSE)[0]
 
     def _guidance_mm(self, model, run_at):
         """Totals from the run's start, every three hours, for each cell."""

@@ -140,7 +140,7 @@ def test_with_the_newest_copies_damaged_an_older_one_serves_and_the_loss_is_name
     office.run(at(clock="15:00"))
     for words in (
         f"restored from {home.backups}/history-{YESTERDAY}.duckdb",
-        "may be lost",
+        f"stored after {YESTERDAY} 10:00 IST may be lost",
         f"inbox/imported/, under {TODAY}",
         f"lost forecasts issued on {TODAY}",
         f"history.duckdb and history-{TODAY}.duckdb",

@@ -34,7 +34,6 @@ def test(
 ) -> None:
     """Send one short message, to try the settings."""
     from forecaster.config import plain_address
-    from forecaster.mail.forecast import send_test
 
     _, mailer = _settings(home_of(context))
     settings = mailer.settings
@@ -42,7 +41,7 @@ def test(
         address = plain_address(address or settings.operator or settings.sender)
     except ValueError as error:
         raise UsageError(f"{error}.") from None
-    receipt = send_test(mailer, address)
+    receipt = mailer.send_test(address)
     print(f"{settings.host} accepted a test message for {address}: {receipt}")
 
 

@@ -1,4 +1,4 @@
-"""Commands by which the operator has the last word on a reading."""
+"""Commands by which the operator confirms or rejects a reading."""
 
 from datetime import date
 from typing import Annotated
@@ -35,7 +35,7 @@ def confirm(
     undo: Undo = False,
 ) -> None:
     """Say that a doubted reading is true, so that it counts."""
-    _rule(context, rain_date, to or rain_date, place, source, is_true=True, undo=undo)
+    _record_ruling(context, rain_date, to or rain_date, place, source, is_true=True, undo=undo)
 
 
 @commands.command()
@@ -48,10 +48,10 @@ def reject(
     undo: Undo = False,
 ) -> None:
     """Say that a reading is false, so that it never counts."""
-    _rule(context, rain_date, to or rain_date, place, source, is_true=False, undo=undo)
+    _record_ruling(context, rain_date, to or rain_date, place, source, is_true=False, undo=undo)
 
 
-def _rule(
+def _record_ruling(
     context: typer.Context,
     first_date: date,
     last_date: date,

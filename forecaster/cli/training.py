@@ -124,7 +124,7 @@ def _network_row(path: Path, folder: Path, level: Level) -> list[object]:
     card = read_card(path)
     skill = {score.delay_days: score.skill for score in card.scores}
     years = spans(card.seen_years), spans(card.test_years)
-    return [*_standing(path, folder, level, "retrained"), *years, skill.get(1), skill.get(0)]
+    return [*_version_cells(path, folder, level, "retrained"), *years, skill.get(1), skill.get(0)]
 
 
 def _guided_row(path: Path, folder: Path) -> list[object]:
@@ -134,14 +134,14 @@ def _guided_row(path: Path, folder: Path) -> list[object]:
     own = [span for span in card.fitted if span.in_state]
     learnt = ", ".join(f"{span.first_date} to {span.last_date}" for span in own)
     return [
-        *_standing(path, folder, Level.DISTRICT, "calibrated"),
+        *_version_cells(path, folder, Level.DISTRICT, "calibrated"),
         learnt or "outside the state",
         ", ".join(card.weights.models),
         *[*(score.rmse_mm for score in card.held_out), None, None][:2],
     ]
 
 
-def _standing(path: Path, folder: Path, level: Level, made_here: str) -> list[str]:
+def _version_cells(path: Path, folder: Path, level: Level, made_here: str) -> list[str]:
     """A version's name, whether it is in use, and its origin."""
     is_in_use = path.stem == version_in_use(design_of(path.stem), folder, level=level)
     return [path.stem, "yes" * is_in_use, "shipped" if path.parent == SHIPPED_FOLDER else made_here]

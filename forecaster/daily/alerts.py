@@ -1,4 +1,4 @@
-"""Telling the operator each distinct thing once: a lasting fault once a day, an event once ever."""
+"""Mailing the operator each distinct thing once: a lasting fault once a day, an event once ever."""
 
 import re
 from collections.abc import Sequence

@@ -33,7 +33,7 @@ def is_guided(db: Database, config: Config, *, today: date) -> bool:
 
 
 def feed_notices(db: Database, config: Config, *, today: date) -> list[str]:
-    """A feed that has stopped gives no error: only its readings show it."""
+    """A feed that has stopped gives no error, so it is found from the age of its readings."""
     oldest_fresh = today - MAX_DELAY_DAYS * DAY
     notices, newest = [], newest_by_source(db)
     for label, settings, delivered_as in (

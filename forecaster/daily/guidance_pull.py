@@ -49,7 +49,7 @@ def pulling_guidance(
 
 
 def _fault(outcome: "Outcome", today: date) -> str | None:
-    """A fault that the run before made good is only logged."""
+    """A fault is only logged if an earlier run of the model is still fresh."""
     title = model_title(outcome.wanted.product.model)
     newest_at = outcome.run.run_at if outcome.run else outcome.wanted.held_at
     causes = [str(fault) for fault in outcome.real_faults or outcome.faults]

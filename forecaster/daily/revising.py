@@ -24,7 +24,7 @@ Reviser = Callable[[Callable[[Issue], None]], Issue]
 
 
 class _NotNeededError(Exception):
-    pass
+    """Rolls back a draft revision."""
 
 
 def is_early(instant: datetime, schedule: Schedule) -> bool:
@@ -39,15 +39,15 @@ def revise_if_graver(db: Database, desk: Desk, issue: Issue, revise: Reviser) ->
         return issue
     earlier = read_revisions(db, issue.issue_date)
     areas = home_gazetteer(desk.home).on_map(desk.config.report.map)
-    left = MAX_REVISIONS_A_DAY - sum(each.cause == Cause.GRAVER for each in earlier)
+    revisions_left = MAX_REVISIONS_A_DAY - sum(each.cause == Cause.GRAVER for each in earlier)
 
     def approve(draft: Issue) -> None:
         changes = _graver_changes(db, earlier, draft, areas)
         risks = [change for change in changes if change.is_risk]
-        if risks and left <= 0:
-            _tell_of_held_back(desk, issue, risks)
+        if risks and revisions_left <= 0:
+            _post_unsent_risks(desk, issue, risks)
         # The day's last revision is not spent on light rain, because a flood may follow.
-        if left <= 0 or not (changes if left > 1 else risks):
+        if revisions_left <= 0 or not (changes if revisions_left > 1 else risks):
             raise _NotNeededError
 
     with suppress(_NotNeededError):
@@ -59,9 +59,10 @@ def revise_if_graver(db: Database, desk: Desk, issue: Issue, revise: Reviser) ->
 def _graver_changes(
     db: Database, earlier: Sequence[Issue], draft: Issue, areas: Sequence[Area]
 ) -> list[Change]:
-    """In areas that are graver than in every revision that their readers may be holding.
+    """The changes in areas where the draft is graver than any revision that readers may hold.
 
-    An automatic revision is not sent to an area that it makes milder.
+    An automatic revision is not sent to an area that it makes milder, so that area's readers may
+    still hold an earlier one, back to the last that was not automatic.
     """
     outlooks, changes = read_outlooks(db, draft), []
     for issue in reversed(earlier):
@@ -73,7 +74,7 @@ def _graver_changes(
     return changes
 
 
-def _tell_of_held_back(desk: Desk, issue: Issue, risks: Sequence[Change]) -> None:
+def _post_unsent_risks(desk: Desk, issue: Issue, risks: Sequence[Change]) -> None:
     text = (
         f"The desk has made its {MAX_REVISIONS_A_DAY} revisions of {issue.issue_date}, so nobody "
         f"has been told of this. `forecaster run --reissue` sends it. {' '.join(map(str, risks))}"

@@ -118,5 +118,5 @@ def _ledger_stamp(home: Home) -> int | None:
 
 def _fail(desk: Desk, reason: str, started_at: datetime) -> None:
     log.error(reason)
-    # A copy, because a desk remembers its token and any timeout.
+    # A copy of the desk has a new mailer, without an expired token or an earlier timeout.
     report_failure(replace(desk), [reason], started_at=started_at)

@@ -71,19 +71,21 @@ class _Snapshot:
 
 def read_status(home: Home, config: Config, *, now: datetime) -> Status:
     today, readers, run = ist_date(now), read_mailing_list(home, config), last_run(home)
-    held = _read_snapshot(home, config, readers, today) if home.snapshot.exists() else _Snapshot()
+    snapshot = (
+        _read_snapshot(home, config, readers, today) if home.snapshot.exists() else _Snapshot()
+    )
     due_by = datetime.combine(today, config.schedule.deadline, IST) + GRACE
-    is_overdue = held.issue is None and now > due_by
+    is_overdue = snapshot.issue is None and now > due_by
     lines = [
         *[f"No forecast has been issued, and it was due by {due_by:%H:%M} IST."] * is_overdue,
         *(_faults(run, today) if run else ()),
-        *undelivered(held.deliveries),
+        *undelivered(snapshot.deliveries),
         *readers.problems,
-        *held.attention,
+        *snapshot.attention,
         *(notice.text for notice in untold_notices(home)),
     ]
     attention = list(dict.fromkeys(lines))
-    health = Health.ATTENTION if attention else Health.WELL if held.issue else Health.NOT_DUE
+    health = Health.ATTENTION if attention else Health.WELL if snapshot.issue else Health.NOT_DUE
     earlier = notices_of_day(home, today) if run else []
     return Status(
         Health.OVERDUE if is_overdue else health,
@@ -91,13 +93,13 @@ def read_status(home: Home, config: Config, *, now: datetime) -> Status:
         today,
         due_by,
         config.model.official,
-        held.issue,
+        snapshot.issue,
         run,
         [notice for notice in earlier if notice not in attention],
-        _freshness(config, held.newest, today),
-        held.guidance,
+        _freshness(config, snapshot.newest, today),
+        snapshot.guidance,
         len(readers.recipients),
-        held.deliveries,
+        snapshot.deliveries,
     )
 
 
@@ -110,19 +112,19 @@ def _faults(run: Run, today: date) -> tuple[str, ...]:
 def _read_snapshot(home: Home, config: Config, readers: MailingList, today: date) -> _Snapshot:
     oldest_fresh = today - MAX_DELAY_DAYS * DAY
     with open_snapshot(home) as db:
-        held = _Snapshot(find_issue(db, today), newest_by_source(db))
-        held.guidance = guidance_health(db, config.sources, today=today)
-        if held.issue and held.issue.kind == Kind.ISSUED and config.mail:
-            messages = plan_messages(db, home, config, readers, held.issue)
-            held.deliveries = [planned.delivery for planned in messages]
-        if held.issue:
+        snapshot = _Snapshot(find_issue(db, today), newest_by_source(db))
+        snapshot.guidance = guidance_health(db, config.sources, today=today)
+        if snapshot.issue and snapshot.issue.kind == Kind.ISSUED and config.mail:
+            messages = plan_messages(db, home, config, readers, snapshot.issue)
+            snapshot.deliveries = [planned.delivery for planned in messages]
+        if snapshot.issue:
             usual = districts_read_since(db, today - USUAL_SPAN)
             if 2 * districts_read_since(db, oldest_fresh) <= usual:
-                held.attention.append("At least half of the districts have no recent readings.")
-        held.attention += [
+                snapshot.attention.append("At least half of the districts have no recent readings.")
+        snapshot.attention += [
             each.text for each in quality_notices(db, oldest_fresh) if each.is_question
         ]
-    return held
+    return snapshot
 
 
 def _freshness(config: Config, newest: dict[Source, date], today: date) -> list[Freshness]:

@@ -67,25 +67,25 @@ class _MessagePlanner:
     _outlooks: dict[int, Outlooks] = field(default_factory=dict)
 
     def plan(self, reader: Recipient, *, is_operator: bool) -> PlannedMessage | None:
-        latest = self.revisions[-1]
-        had = next((each for each in self.revisions[::-1] if self._is_done(reader, each)), None)
+        latest, newest_first = self.revisions[-1], self.revisions[::-1]
+        sent = next((each for each in newest_first if self._is_done(reader, each)), None)
         areas = reader.areas(*FORECAST_TIMES)
-        last = PlannedMessage(self._delivery(reader, had), areas) if had else None
-        if had == latest:
-            return last
+        last_message = PlannedMessage(self._delivery(reader, sent), areas) if sent else None
+        if sent == latest:
+            return last_message
+        routine = next(each for each in newest_first if each.cause == Cause.ROUTINE)
         # The operator hears of every revision, without being sent the routine forecast.
-        routine = next(each for each in self.revisions[::-1] if each.cause == Cause.ROUTINE)
-        known = had or (routine if is_operator else None)
+        known = sent or (routine if is_operator else None)
         changes = self._changes(reader, known, is_operator=is_operator) if known else []
-        is_due = (had is None or had.revision < routine.revision) and self._wants(reader)
-        if not (is_due or changes):
-            return last
+        lacks_routine = sent is None or sent.revision < routine.revision
+        if not (changes or (lacks_routine and self._wants_forecast(reader))):
+            return last_message
         delivery = replace(
             self._delivery(reader, latest), name=reader.name, areas=reader.titles(*FORECAST_TIMES)
         )
-        return PlannedMessage(delivery, areas, known if had or changes else None, changes)
+        return PlannedMessage(delivery, areas, known if sent or changes else None, changes)
 
-    def _wants(self, reader: Recipient) -> bool:
+    def _wants_forecast(self, reader: Recipient) -> bool:
         if reader.places(When.DAILY):
             return True
         areas = self._covered(reader.places(When.AT_RISK))
@@ -93,6 +93,7 @@ class _MessagePlanner:
         return any(is_at_risk(outlooks[a.original]) for a in areas if a.original in outlooks)
 
     def _changes(self, reader: Recipient, known: Issue, *, is_operator: bool) -> list[Change]:
+        """Those since the revision that the reader knows, or none if they call for no message."""
         later = [each for each in self.revisions if each.revision > known.revision]
         if not later:
             return []
@@ -101,10 +102,12 @@ class _MessagePlanner:
         else:
             areas = self._covered(reader.places(*FORECAST_TIMES))
         changes = changes_between(self.outlooks(known), self.outlooks(later[-1]), areas)
-        # Only a revision that the desk made by itself keeps quiet about what has eased.
+        # Any revision but an automatic one is sent even if the news has only eased.
         for each in later:
-            tells_all = each.cause != Cause.GRAVER
-            if tells_all and changes_between(self.outlooks(known), self.outlooks(each), areas):
+            is_automatic = each.cause == Cause.GRAVER
+            if not is_automatic and changes_between(
+                self.outlooks(known), self.outlooks(each), areas
+            ):
                 return changes
         wants_all = is_operator or reader.places(When.DAILY)
         is_news = any(each.is_graver and (wants_all or each.is_risk) for each in changes)

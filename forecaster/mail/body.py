@@ -1,6 +1,6 @@
 """What a forecast message says, as paragraphs that the text and the HTML part both print.
 
-Its sentences are the reports' own, so that it cannot contradict the PDFs that it carries.
+The sentences are the reports' own, so that it cannot contradict the PDFs that it carries.
 """
 
 from collections.abc import Iterator, Sequence
@@ -190,7 +190,7 @@ def _wet_three_days(place: AreaReport) -> str:
 
 
 def _water(place: AreaReport) -> str:
-    """A catchment's rain as volume, which is what the engineer at its dam reckons in."""
+    """A catchment's rain as volume, which is the unit that the engineer at its dam works in."""
 
     def amount(rain_mm: float) -> str:
         volume = formats.volume(place.volume_of(rain_mm))

@@ -42,13 +42,6 @@ def mail_forecast(
     return deliveries, len(owed)
 
 
-def send_test(mailer: Mailer, address: str) -> str:
-    """Returns the server's words."""
-    text = "The mail settings work: the daily rain forecast can reach this address."
-    identity = str(mailer.clock())
-    return mailer.send(mailer.new_message(address, "forecaster: test", text, identity=identity))
-
-
 def write_messages(
     mailer: Mailer, config: Config, readers: MailingList, issue_date: date, folder: Path
 ) -> list[Path]:

@@ -42,7 +42,7 @@ class Mailer:
         message["To"] = address
         if settings.reply_to:
             message["Reply-To"] = settings.reply_to
-        # Its own folding would start a subject of some lengths on the next line, after a space.
+        # Python's own folding would start a subject of some lengths on the next line, after a space.
         folded = Header(_one_line(subject), header_name="Subject").encode(linesep="\r\n")
         message.set_raw("Subject", folded)
         message["Date"] = self.clock()
@@ -63,13 +63,18 @@ class Mailer:
             self._has_timed_out = error.is_timeout
             raise
 
+    def send_test(self, address: str) -> str:
+        text = "The mail settings work: the daily rain forecast can reach this address."
+        identity = str(self.clock())
+        return self.send(self.new_message(address, "forecaster: test", text, identity=identity))
+
     @cached_property
     def _login(self) -> Login | None:
         return prepare_login(self.settings, self.password, folder=self.home.root)
 
     @cached_property
     def _desk_id(self) -> str:
-        """Containers share a path and a copied home shares the token, so it takes both."""
+        """A random token and the home's path: containers share paths, and copies share tokens."""
         path, token = self.home.state / "desk-id", socket.gethostname()
         # A full disk must not stop the mail that tells of it.
         with suppress(OSError):

@@ -38,7 +38,7 @@ def forecast_message(
 
 
 def _subject(report: DayReport, places: Sequence[AreaReport], *, is_revised: bool) -> str:
-    """Heavy rain at one gauge leads it when no area's average has been heavy."""
+    """Heavy rain at one gauge opens the subject when no area's average has been heavy."""
     labels = {
         "SIMULATED": report.is_simulated,
         "Hindcast": report.is_hindcast,
@@ -52,12 +52,12 @@ def _subject(report: DayReport, places: Sequence[AreaReport], *, is_revised: boo
             f"{formats.rough_mm(gauge.rain_mm)} mm fell at {gauge.gauge} ({gauge.district}) "
             f"to 08:30 on {formats.short_date(gauge.rain_date)}. "
         )
-    named = [each for place in covered for each in _to_name(place)]
+    named = [each for place in covered for each in _areas_for_subject(place)]
     return prefix + wording.subject(named, is_state=not places)
 
 
-def _to_name(place: AreaReport) -> Sequence[AreaNews]:
-    """A division stands for its districts, unless one of them has graver news."""
+def _areas_for_subject(place: AreaReport) -> Sequence[AreaNews]:
+    """A division is named as a whole, unless one of its districts has graver news."""
     if place.has_graver_district or any(each.downpour for each in place.districts):
         return place.districts
     return [replace(place, districts=())]

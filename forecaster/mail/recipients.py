@@ -1,4 +1,4 @@
-"""Who is mailed, about which areas, and when. A faulty entry is reported and costs only itself."""
+"""Who is mailed, about which areas, and when. A faulty entry is reported and stops no other."""
 
 import re
 from collections import defaultdict
@@ -57,7 +57,7 @@ class MailingList:
 # The keys of [[mail.recipients]] that name areas, and the set in which each looks first.
 AREA_KEYS = {"districts": None, "divisions": "divisions", "catchments": "catchments", "areas": None}
 
-# In this order, because "daily, if at risk" is written without its comma too.
+# The first match wins, so "daily if at risk" means at risk.
 _WHEN_WORDS = {
     When.AT_RISK: "risk|alert|warning|जोखिम|खतर|चेतावनी",
     When.WEEKLY: "week|season|साप्ताहिक|सप्ताह",
@@ -97,7 +97,7 @@ def mailing_list(entries: Iterable[Entry], names: "AreaNames") -> MailingList:
     """An address that is listed twice still gets one message, with all its areas."""
     problems, by_address = [], defaultdict(list)
     for entry in entries:
-        recipients, faults = _understand(entry, names)
+        recipients, faults = _read_entry(entry, names)
         cost = "is used only in part" if recipients else "was left out"
         who = f" ({label})" if (label := entry.name or " ".join(entry.addresses)) else ""
         if faults:
@@ -113,8 +113,8 @@ def _merged(alike: Sequence[Recipient]) -> Recipient:
     return Recipient(alike[0].address, name, tuple(wants))
 
 
-def _understand(entry: Entry, names: "AreaNames") -> tuple[list[Recipient], list[str]]:
-    """One misspelt area does not cost a reader the forecast for their others."""
+def _read_entry(entry: Entry, names: "AreaNames") -> tuple[list[Recipient], list[str]]:
+    """Its recipients and its faults. With one area misspelt, the others are still mailed."""
     if entry.fault:
         return [], [entry.fault]
     try:

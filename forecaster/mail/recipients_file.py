@@ -59,12 +59,12 @@ def read_mailing_list(home: Home, config: Config) -> MailingList:
 
 
 def _read_or_use_last_copy(home: Home, path: Path) -> tuple[Sheets, list[str]]:
-    """A copy of the cells spares most runs the reading, and stands in while the file is broken."""
+    """A saved copy of the cells is used while the file is unchanged, or is unreadable."""
     copy = home.state / "recipients.json"
     kept: dict[str, Any] = {"path": "", "digest": "", "sheets": {}}
     with suppress(OSError, ValueError):
         kept |= json.loads(copy.read_bytes())
-    recalled = kept["sheets"] if kept["path"] == path.name else {}
+    last_sheets = kept["sheets"] if kept["path"] == path.name else {}
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ForecasterError(f"it is larger than {MAX_BYTES:,} bytes.")
@@ -75,8 +75,8 @@ def _read_or_use_last_copy(home: Home, path: Path) -> tuple[Sheets, list[str]]:
         sheets = _sheets_with_addresses(content)
     except (OSError, ForecasterError) as error:
         why = f"{error.strerror}." if isinstance(error, OSError) else error
-        cost = "Its last readable version is used" if recalled else "Nobody in it is mailed"
-        return recalled, [f"mail.recipients_file, {path}: {why} {cost} until it is mended."]
+        cost = "Its last readable version is used" if last_sheets else "Nobody in it is mailed"
+        return last_sheets, [f"mail.recipients_file, {path}: {why} {cost} until it is mended."]
     with suppress(OSError):
         home.make_state_folder()
         with replacing(copy) as partial:
@@ -88,7 +88,7 @@ def _sheets_with_addresses(content: bytes) -> Sheets:
     """A file of headings alone is a list that was emptied on purpose."""
     from forecaster.intake.tables.cells import read_sheets
 
-    # The cells list areas and addresses with any mark between, so only the header tells.
+    # Cells may hold lists with any separator, so the file's own is found from its header.
     separator = max(",;\t|", key=lambda mark: content.partition(b"@")[0].count(mark.encode()))
     if b"\0" not in content and content.count(b'"') % 2:
         # A quotation mark that is never closed would hide every row after its own.

@@ -86,7 +86,8 @@ def test_a_revision_calls_rain_an_average_only_if_it_is_one(issue, db, source, w
 
 
 def test_a_risk_on_a_later_day_counts(issue):
-    assert set(issue(Kota=MODERATE, lead_days=4)) == {"kota", "churu", "watcher", "commissioner"}
+    # A mean of 25 mm leaves heavy rain too small a chance to be named on a later day.
+    assert set(issue(Kota=25, lead_days=4)) == {"kota", "churu", "watcher", "commissioner"}
     assert issue(Kota=HEAVY, lead_days=4)["watcher"] == [
         "Kota: now heavy rain expected to 08:30 on 27 Jul (was moderate rain expected)."
     ]

@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from forecaster.files import replacing
 from forecaster.geography.areas import DISTRICTS_33
 from forecaster.model.versions import GUIDED, ZERO, Level
 from forecaster.rain.calendar import month_of
 from forecaster.rain.guidance import credits_for
 from forecaster.rain.history import Place
 from forecaster.report import formats
-from forecaster.report.documents.folders import explaining_write_errors
+from forecaster.report.documents.folders import write_files
 from forecaster.report.documents.pages import render_document
 from forecaster.report.documents.spreadsheet import csv_text
 from forecaster.report.figures.drawing import Axes, Figure, box, line
@@ -74,10 +73,7 @@ def write_evaluation(evaluation: Evaluation, folder: Path, templates_folder: Pat
         "evaluation.pdf": pdf,
         "evaluation.html": html.encode(),
     }
-    with explaining_write_errors(folder):
-        for name, content in files.items():
-            with replacing(folder / name) as path:
-                path.write_bytes(content)
+    write_files(folder, files)
     return folder / "evaluation.pdf"
 
 

@@ -2,14 +2,14 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
 
 from forecaster.errors import ForecasterError
-from forecaster.files import sync
+from forecaster.files import replacing, sync
 from forecaster.geography.areas import DISTRICTS_33, STATE, shipped_gazetteer
 from forecaster.rain.issues import Issue, Kind
 
@@ -112,6 +112,14 @@ def explaining_write_errors(folder: Path) -> Iterator[None]:
             f"Cannot write the reports in {folder}: {error.strerror or error}. Check the folder's "
             "permissions and the disk's free space, then run again."
         ) from error
+
+
+def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """Each appears whole, in this order."""
+    with explaining_write_errors(folder):
+        for name, content in contents.items():
+            with replacing(folder / name) as partial:
+                partial.write_bytes(content)
 
 
 @contextmanager

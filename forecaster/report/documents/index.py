@@ -3,7 +3,6 @@
 from datetime import date
 from pathlib import Path
 
-from forecaster.files import replacing
 from forecaster.report.documents import folders
 
 
@@ -20,5 +19,4 @@ def write_index(reports: Path, overrides: Path, office: str) -> None:
         backtests={each.name: sorted(csv.name for csv in each.glob("*.csv")) for each in backtests},
         office=office,
     )
-    with folders.explaining_write_errors(reports), replacing(reports / folders.INDEX) as path:
-        path.write_text(index.html, encoding="utf-8")
+    folders.write_files(reports, {folders.INDEX: index.html.encode()})

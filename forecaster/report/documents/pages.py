@@ -21,6 +21,7 @@ from forecaster.report.documents.pdf import Page, open_pdf_printer
 from forecaster.report.figures import charts, shades
 from forecaster.report.figures.day_maps import DayMaps
 from forecaster.report.summaries import accuracy, accuracy_wording, observed_wording, wording
+from forecaster.report.summaries.data_health import data_health
 from forecaster.report.summaries.day import DayReport
 from forecaster.report.summaries.departures import Doubt
 from forecaster.report.summaries.past_forecasts import OFFICIAL
@@ -55,6 +56,7 @@ FILTERS = (
     observed_wording.unconfirmed,
     accuracy_wording.track_record,
     accuracy_wording.verdict,
+    data_health,
     shades.rain_shade,
     shades.headline_shade,
 )
@@ -67,6 +69,7 @@ GLOBALS = {
     "STATE": STATE,
     "STATE_PAGE": STATE_PAGE,
     "OFFICIAL": OFFICIAL,
+    "DRAW_PERCENT": accuracy.DRAW_PERCENT,
     "TREND_WINDOW_DAYS": accuracy.TREND_WINDOW_DAYS,
 }
 AREA_TEMPLATES = {

@@ -45,7 +45,7 @@ class _Renderer:
             page = self._weasyprint.HTML(
                 string=html.replace(stylesheet, "", 1), url_fetcher=self._fetcher
             )
-            # A PDF travels alone, so links to the pages beside it would lead nowhere.
+            # A PDF is mailed alone, so links to the pages beside it would lead nowhere.
             for link in page.etree_element.iter("a"):
                 if ":" not in link.get("href", ":"):
                     del link.attrib["href"]

@@ -1,7 +1,7 @@
 """Figures: a few SVG paths, with their labels set over them as HTML.
 
 Text in HTML keeps its size on a phone and is shaped properly, and WeasyPrint sets it faster than
-text in SVG. All marks of one style share one path, because each element has its price.
+text in SVG. All marks of one style share one path, because each element slows the printing of a PDF.
 """
 
 import math
@@ -142,7 +142,7 @@ def round_levels(top_mm: float) -> list[float]:
 def line(points: Sequence[Point]) -> str:
     """With round caps, a line of one point is a dot that stays round however it is stretched."""
     rounded = [point for point, _ in groupby((round(x, 1), round(y, 1)) for x, y in points)]
-    # A dry month, or a border pressed against a map's frame, needs only its two ends.
+    # A dry month, or a border clipped at a map's frame, needs only its two ends.
     corners = [
         point
         for before, point, after in zip(rounded, rounded[1:], rounded[2:], strict=False)

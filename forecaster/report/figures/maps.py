@@ -59,7 +59,7 @@ class _View:
         return 0 < len(outline.tiles) == len(self.inside(outline.tiles))
 
     def shapes(self, outline: Outline) -> list[str]:
-        """Whatever lies beyond the frame is pressed flat just outside it."""
+        """Whatever lies beyond the frame is clipped just outside it."""
         rings = ((ring - self.corner) * self.scale for ring in outline.rings)
         return [polygon(np.clip(ring, -20, self.size + 20).tolist()) for ring in rings]
 

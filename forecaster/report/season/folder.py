@@ -7,9 +7,13 @@ from pathlib import Path
 
 from forecaster.config import Config
 from forecaster.errors import ForecasterError
-from forecaster.files import replacing
 from forecaster.home import Home
-from forecaster.report.documents.folders import STATE_PAGE, explaining_write_errors
+from forecaster.report.documents.folders import (
+    DAY_PATTERN,
+    STATE_PAGE,
+    explaining_write_errors,
+    write_files,
+)
 from forecaster.store.connection import Database
 
 FOLDER = "season"
@@ -42,8 +46,8 @@ def season_files(reports: Path, report_date: date) -> SeasonFiles | None:
 
 def published_seasons(reports: Path) -> list[date]:
     """Newest first."""
-    marks = (reports / FOLDER).glob(f"????-??-??/{MANIFEST}")
-    return sorted((date.fromisoformat(each.parent.name) for each in marks), reverse=True)
+    manifests = (reports / FOLDER).glob(f"{DAY_PATTERN}/{MANIFEST}")
+    return sorted((date.fromisoformat(each.parent.name) for each in manifests), reverse=True)
 
 
 def publish_season(db: Database, home: Home, config: Config, report_date: date) -> SeasonFiles:
@@ -71,17 +75,15 @@ def publish_season(db: Database, home: Home, config: Config, report_date: date) 
     folder = home.reports / FOLDER / report_date.isoformat()
     files = SeasonFiles(wording.headline(report), *_paths(folder), wording.area_sentences(report))
     words = {"headline": files.headline, "sentences": files.sentences}
-    contents = {
-        files.pdf: pdf,
-        files.html: filled.html.encode(),
-        files.csv: spreadsheet.season_csv(report).encode(),
-        folder / MANIFEST: json.dumps(words).encode(),
-    }
     with explaining_write_errors(folder):
         (folder / MANIFEST).unlink(missing_ok=True)
-        for path, content in contents.items():
-            with replacing(path) as partial:
-                partial.write_bytes(content)
+    contents = {
+        files.pdf.name: pdf,
+        files.html.name: filled.html.encode(),
+        files.csv.name: spreadsheet.season_csv(report).encode(),
+        MANIFEST: json.dumps(words).encode(),
+    }
+    write_files(folder, contents)
     write_index(home.reports, home.templates, config.report.office)
     return files
 

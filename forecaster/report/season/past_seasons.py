@@ -100,7 +100,7 @@ class PastSeasons:
 
     @property
     def _is_other_year(self) -> NDArray[np.bool_]:
-        """A season of the record must not be told its own ending."""
+        """A season that is in the record is left out of its own comparison."""
         return np.asarray(self.years != self.season.period.first_date.year)
 
 

@@ -32,7 +32,7 @@ def _row(report: SeasonReport, place: AreaSeason) -> dict[str, object]:
         **_against_normal(place.week, "week_"),
         **_against_normal(place.month, "month_"),
         "last_year_mm": _rounded(season.last_year_mm),
-        "rain_million_m3": _rounded(place.million_m3(season.total.rain_mm)),
+        "rain_million_m3": _rounded(place.volume_of(season.total.rain_mm)),
         "data": "SIMULATED" if report.is_simulated else "real",
     }
 

@@ -74,7 +74,8 @@ class AreaSeason:
     def trigger(self) -> bool | None:
         return self.trigger_reason.verdict
 
-    def million_m3(self, rain_mm: float | None) -> float | None:
+    def volume_of(self, rain_mm: float | None) -> float | None:
+        """In millions of cubic metres."""
         return None if rain_mm is None else rain_mm * self.area_km2 / 1000
 
 
@@ -91,7 +92,7 @@ class SeasonReport:
     """The last day whose forecast the chances use."""
     sources: tuple[Source, ...]
     has_history: bool
-    """Some source has spoken of a day since this season last year, if only to be set aside."""
+    """Some reading has come since this season last year, even if it was set aside."""
 
     @property
     def is_simulated(self) -> bool:

@@ -181,7 +181,7 @@ class Scorer:
 
 
 def _usually_present(forecast_mm: Mapping[str, Rain]) -> dict[str, Rain]:
-    """A weather model that came on under half the guided days would cost the others too many."""
+    """Leave out a weather model that has under half the guided days, as all share their days."""
     is_guided = np.isfinite(forecast_mm[OFFICIAL])
     return {
         model: each

@@ -243,6 +243,11 @@ class DayReport:
         shown = (r for r in readings if r.is_recent_downpour or r.rain_date == self.latest_date)
         return sorted({each.caveat for each in shown if each.caveat})
 
+    def marked_dates(self, places: Sequence[AreaReport]) -> list[date]:
+        """The other days whose heavy rain `shown_rain` gives for these areas."""
+        dates = (each.downpour.rain_date for each in places if each.downpour)
+        return [day for day in dict.fromkeys(dates) if day != self.latest_date]
+
     @property
     def wettest_gauges_sentence(self) -> str:
         return observed_wording.wettest_gauges(self.wettest_gauges)
@@ -259,7 +264,7 @@ class DayReport:
         return sorted(((*key, number) for key, number in counts.items()), reverse=True)
 
     def credits_for(self, areas: Sequence[Area], *, in_full: bool = True) -> list[str]:
-        """Those that a page owes, if it shows these areas."""
+        """The attributions that a page must carry if it shows these areas."""
         models = [each.model for each in self.guidance if each.run_at]
         makers = credits_for(models, year=self.issue.issue_date.year)
         notices = [credits.IMD, *(each.full if in_full else f"{each.short}." for each in makers)]

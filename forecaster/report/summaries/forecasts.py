@@ -56,9 +56,13 @@ class Forecast:
         return {RAINY_MM: self.p_rainy, MODERATE_MM: self.p_moderate, HEAVY_MM: self.p_heavy}
 
     @property
+    def headline_event_mm(self) -> float:
+        """The least amount of the class named, kept within the amounts that have a chance."""
+        return min(max(self.headline_class.from_mm, RAINY_MM), HEAVY_MM)
+
+    @property
     def headline_chance(self) -> float | None:
-        """Of the class named or more: of a rainy day if it is dry, of heavy rain at the most."""
-        return self.chances[min(max(self.headline_class.from_mm, RAINY_MM), HEAVY_MM)]
+        return self.chances[self.headline_event_mm]
 
     @property
     def is_expected(self) -> bool:
@@ -72,6 +76,11 @@ class Forecast:
     @property
     def is_at_risk(self) -> bool:
         return is_risk(self.headline_class) and not self.is_climatological
+
+    @property
+    def is_moderate_or_heavier(self) -> bool:
+        """The headline names moderate rain, with a chance that covers the classes above it too."""
+        return self.headline_class.from_mm == MODERATE_MM and self.p_moderate is not None
 
     @property
     def is_precise(self) -> bool:

@@ -1,4 +1,4 @@
-"""The Hindi text that an officer forwards. It travels alone, so it carries its own caveats.
+"""The Hindi text that an officer forwards. It is read alone, so it has its own caveats.
 
 It is model-translated, in the vocabulary of Rajasthan's bulletins, and says what the English does.
 """
@@ -6,7 +6,7 @@ It is model-translated, in the vocabulary of Rajasthan's bulletins, and says wha
 from collections.abc import Sequence
 from datetime import date
 
-from forecaster.rain.classes import HEAVY_MM, MODERATE_MM
+from forecaster.rain.classes import HEAVY_MM
 from forecaster.rain.days import DAY
 from forecaster.rain.sources import Source
 from forecaster.report import formats
@@ -89,7 +89,7 @@ def _title(forecast: Forecast) -> str:
     if forecast.is_dry:
         return DRY_OUTCOMES[wording.class_name(forecast)]
     what = forecast.headline_class.hindi_label
-    if forecast.headline_class.from_mm == MODERATE_MM and forecast.p_moderate is not None:
+    if forecast.is_moderate_or_heavier:
         what = "मध्यम या अधिक वर्षा"
     return f"{what} का अनुमान" if forecast.is_expected else f"{what} संभव"
 

@@ -98,7 +98,7 @@ def read_report_inputs(
 def _read_forecasts(
     db: Database, issue: Issue, atlas: Atlas, district_map: str
 ) -> tuple[str, Atlas, Mapping[Area, Sequence[Forecast]]]:
-    """With them come the map and the areas that they allow."""
+    """Returns the map that they cover, the areas that get a page, and the forecasts."""
     issue_date, as_of = issue.issue_date, issue.batch_id
     rows = read_forecasts(db, issue_date + DAY, issue_date + max(LEAD_DAYS) * DAY, as_of=as_of)
     forecasts = forecasts_of(issue, rows)
@@ -110,7 +110,7 @@ def _read_forecasts(
 
 
 def _withhold_the_mornings_grid(figures: Figures, atlas: Atlas) -> None:
-    """Leave of the last day only what the models were shown of it."""
+    """Reduce the last day's figures to what the models were given of that day."""
     is_local = figures.is_from(*OFFICE_SOURCES)[-1:]
     places = places_of(atlas.select(area.original for area in atlas))
     rain_mm = figures.rain_mm[-1:].astype(np.float32)
@@ -142,7 +142,7 @@ def _read_scorer(db: Database, issue: Issue, shown: Atlas, readings: Readings) -
 
 
 def _read_guidance(db: Database, issue: Issue, sources: Sources) -> tuple[ModelHealth, ...]:
-    """A hindcast owes nothing to today's sources, so it lists only the models that it had."""
+    """A hindcast lists only the models that it had, whichever sources are switched on today."""
     is_hindcast = issue.kind == Kind.HINDCAST
     until = last_run_start(issue.issue_date) if is_hindcast else issue.made_at
     health = guidance_health(db, sources, today=issue.issue_date, as_of=issue.batch_id, until=until)

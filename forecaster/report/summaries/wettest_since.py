@@ -21,7 +21,7 @@ MIN_SHARE_READ = 0.95
 def context_lines(
     db: Database, readings: Readings, news: Mapping[Area, Reading], *, as_of: int
 ) -> dict[Area, str]:
-    """Of those of these readings that stand out. On most days the record is not even opened."""
+    """A line for each reading that is its area's wettest for a year. Most days have none."""
     days = {
         area.original: (reading.rain_date, reading.rain_mm)
         for area, reading in news.items()

@@ -6,7 +6,7 @@ No sentence is a warning or an all-clear, each names its day, and each chance is
 from collections.abc import Sequence
 
 from forecaster.geography.areas import STATE, Area
-from forecaster.rain.classes import HEAVY_MM, MODERATE_MM, RAINY_MM, intensity_of
+from forecaster.rain.classes import HEAVY_MM, RAINY_MM, intensity_of
 from forecaster.report import formats
 from forecaster.report.summaries import observed_wording
 from forecaster.report.summaries.forecasts import Forecast
@@ -66,7 +66,7 @@ def initial_and_chance(forecast: Forecast) -> str:
     """For a map or a narrow cell: "H 12%". Empty if the day is dry or has no real forecast."""
     if forecast.is_dry or forecast.is_climatological:
         return ""
-    initial = intensity_of(min(forecast.headline_class.from_mm, HEAVY_MM)).label[0].upper()
+    initial = intensity_of(forecast.headline_event_mm).label[0].upper()
     return f"{initial} {headline_chance(forecast).removeprefix('about ')}".strip()
 
 
@@ -159,7 +159,7 @@ def weakness(places: Sequence[AreaNews]) -> str:
 
 
 def short_text(place: AreaNews) -> str:
-    """It travels alone, so it carries its own caveats."""
+    """It is forwarded without the report, so it has its own caveats."""
     labels = {"SIMULATED, not real weather.": place.is_simulated, "HINDCAST.": place.is_hindcast}
     reasons = {"old readings": place.is_late, "no weather model": place.is_unguided}
     weaker = ", ".join(reason for reason, applies in reasons.items() if applies)
@@ -185,16 +185,18 @@ def _day_sentence(forecast: Forecast, name: str, noun: str = "area") -> str:
     is_heavy = forecast.headline_class.from_mm >= HEAVY_MM
     if chance := headline_chance(forecast):
         everywhere = f" {noun}-wide" if in_places and is_heavy else ""
-        chances.append(f"{_a(chance)} chance{_of_what(forecast)}{everywhere}")
+        chances.append(f"{_with_article(chance)} chance{_of_what(forecast)}{everywhere}")
     elif forecast.may_shower:
-        chances.append(f"{_a(day_chance(forecast, forecast.p_rainy))} chance of a rainy day")
+        chances.append(
+            f"{_with_article(day_chance(forecast, forecast.p_rainy))} chance of a rainy day"
+        )
     if in_places:
         of_what = "" if is_heavy else " of heavy rain"
         chances.append(
-            f"{_a(day_chance(forecast, forecast.p_local_heavy))} chance{of_what} in places"
+            f"{_with_article(day_chance(forecast, forecast.p_local_heavy))} chance{of_what} in places"
         )
     figures = f": {', and '.join(chances)}" if chances else ""
-    what = _subject_noun(forecast).capitalize()
+    what = _rain_noun(forecast).capitalize()
     return f"{what} is {likelihood(forecast)} in {name} {_until(forecast)}{figures}."
 
 
@@ -203,8 +205,8 @@ def _of_what(forecast: Forecast) -> str:
     return " of heavy rain or more" if forecast.headline_class.from_mm > HEAVY_MM else ""
 
 
-def _subject_noun(forecast: Forecast) -> str:
-    if forecast.headline_class.from_mm == MODERATE_MM and forecast.p_moderate is not None:
+def _rain_noun(forecast: Forecast) -> str:
+    if forecast.is_moderate_or_heavier:
         return "moderate or heavier rain"
     name = class_name(forecast)
     return name if forecast.headline_class.from_mm else f"{name} weather"
@@ -213,7 +215,7 @@ def _subject_noun(forecast: Forecast) -> str:
 def _group_sentence(group: Group, everywhere: int) -> str:
     forecast = group.forecast
     where = _where(group, everywhere, at_most=4, rest="other districts")
-    sentence = f"{_subject_noun(forecast).capitalize()} is {likelihood(forecast)} in {where}"
+    sentence = f"{_rain_noun(forecast).capitalize()} is {likelihood(forecast)} in {where}"
     others = group.others_at_risk
     more = f"; {others} more {'is' if others == 1 else 'are'} at risk that day" if others else ""
     return f"{sentence} {_until(forecast)}{more}."
@@ -246,7 +248,7 @@ def _short_until(forecast: Forecast) -> str:
     return until if forecast.lead_days == 1 else f"in the day {until}"
 
 
-def _a(chance: str) -> str:
+def _with_article(chance: str) -> str:
     if chance.startswith("about"):
-        return f"about {_a(chance.removeprefix('about '))}"
+        return f"about {_with_article(chance.removeprefix('about '))}"
     return f"{'an' if chance.startswith(('8', '11%', '18%')) else 'a'} {chance}"

@@ -16,6 +16,7 @@ from forecaster.cli.terminal import date_option, home_of, print_table, warn
 from forecaster.errors import UsageError
 from forecaster.files import replacing
 from forecaster.home import Home
+from forecaster.words import counted, listed
 
 if TYPE_CHECKING:
     from forecaster.store.queries import Answer
@@ -93,7 +94,7 @@ def _show(home: Home, query: str, variables: Mapping[str, object], form: Format 
 def _write(
     home: Home, query: str, variables: Mapping[str, object], form: Format | None, output: Path
 ) -> None:
-    from forecaster.cli import exports
+    from forecaster.report import exports
     from forecaster.store.queries import ask
 
     suffix = output.suffix.lower()
@@ -107,7 +108,9 @@ def _write(
         elif suffix == ".xlsx":
             exports.write_workbook(answer, partial)
         elif suffix == ".geojson":
-            exports.write_geojson(answer, partial, query, str(variables["area_set"] or ""), home)
+            area_set = str(variables["area_set"] or "")
+            if unknown := exports.write_geojson(answer, partial, query, area_set, home):
+                warn(f"{counted(len(unknown), 'name')} with no outline: {listed(unknown)}.")
         else:
             file = stack.enter_context(partial.open("w", encoding="utf-8", newline=""))
             stack.enter_context(redirect_stdout(file))

@@ -5,13 +5,11 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from forecaster.cli.terminal import warn
 from forecaster.config import load_config
 from forecaster.errors import ForecasterError, UsageError
 from forecaster.geography.areas import DISTRICTS_33, Area, Gazetteer
 from forecaster.home import Home
 from forecaster.store.queries import Answer
-from forecaster.words import counted, listed
 
 if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
@@ -30,7 +28,7 @@ MAX_FEATURES = 200_000
 def write_workbook(answer: Answer, path: Path) -> None:
     import xlsxwriter
 
-    answer = _held(answer, MAX_SHEET_ROWS, "a sheet")
+    answer = _within_limit(answer, MAX_SHEET_ROWS, "a sheet")
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, _write_text)
@@ -56,8 +54,11 @@ def _write_text(sheet: "Worksheet", row: int, column: int, text: str, style: Any
     return sheet.write_string(row, column, text, style)
 
 
-def write_geojson(answer: Answer, path: Path, query: str, area_set: str, home: Home) -> None:
-    """A feature for each row. `area_set` is the set that the user chose, if any."""
+def write_geojson(answer: Answer, path: Path, query: str, area_set: str, home: Home) -> list[str]:
+    """A feature for each row. Returns the names that have no outline.
+
+    `area_set` is the set that the user chose, if any.
+    """
     from forecaster.geography.geojson import geometries_of
     from forecaster.report.summaries.credits import boundary_credit
     from forecaster.store.areas import read_atlas
@@ -65,7 +66,7 @@ def write_geojson(answer: Answer, path: Path, query: str, area_set: str, home: H
     columns = {name.lower(): name for name in answer.columns}
     if not (column := next((columns[each] for each in AREA_COLUMNS if each in columns), None)):
         raise UsageError("A .geojson file needs a column named area or district; select one.")
-    answer, atlas = _held(answer, MAX_FEATURES, "a map layer"), read_atlas(answer.db)
+    answer, atlas = _within_limit(answer, MAX_FEATURES, "a map layer"), read_atlas(answer.db)
     labels = answer.distinct(columns.get("area_set"), column)
     if "area_set" in columns:
         areas = {(of, name): atlas.find(name or "", sets=[of or ""]) for of, name in labels}
@@ -75,8 +76,6 @@ def write_geojson(answer: Answer, path: Path, query: str, area_set: str, home: H
         sets = [area_set] if area_set else _likely_sets(atlas, names, query, usual)
         areas = {(None, name): atlas.find(name or "", sets=sets) for _, name in labels}
     found = {label: area for label, area in areas.items() if area}
-    if unknown := sorted({repr(name) for of, name in areas if (of, name) not in found}):
-        warn(f"{counted(len(unknown), 'name')} with no outline: {listed(unknown)}.")
     geometries = geometries_of(atlas, found.values())
     shapes = {label: geometries[area] for label, area in found.items()}
     features = (
@@ -84,6 +83,7 @@ def write_geojson(answer: Answer, path: Path, query: str, area_set: str, home: H
         for of, name, row in answer.labelled_json_rows(columns.get("area_set"), column)
     )
     _write_collection(path, features, boundary_credit(found.values()))
+    return sorted({repr(name) for of, name in areas if (of, name) not in found})
 
 
 def _desk_map(home: Home) -> str:
@@ -111,7 +111,7 @@ def _write_collection(path: Path, features: Iterable[str], credit: str) -> None:
         file.write("\n]}\n")
 
 
-def _held(answer: Answer, max_rows: int, holder: str) -> Answer:
+def _within_limit(answer: Answer, max_rows: int, holder: str) -> Answer:
     if held := answer.held(max_rows):
         return held
     raise ForecasterError(

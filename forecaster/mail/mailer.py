@@ -42,7 +42,7 @@ class Mailer:
         message["To"] = address
         if settings.reply_to:
             message["Reply-To"] = settings.reply_to
-        # Python's own folding would start a subject of some lengths on the next line, after a space.
+        # Python would start a subject of some lengths on the next line, after a space.
         folded = Header(_one_line(subject), header_name="Subject").encode(linesep="\r\n")
         message.set_raw("Subject", folded)
         message["Date"] = self.clock()

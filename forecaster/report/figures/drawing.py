@@ -1,7 +1,7 @@
 """Figures: a few SVG paths, with their labels set over them as HTML.
 
 Text in HTML keeps its size on a phone and is shaped properly, and WeasyPrint sets it faster than
-text in SVG. All marks of one style share one path, because each element slows the printing of a PDF.
+text in SVG. All marks of one style share one path, because each element slows the printing.
 """
 
 import math

@@ -185,15 +185,13 @@ def _day_sentence(forecast: Forecast, name: str, noun: str = "area") -> str:
     is_heavy = forecast.headline_class.from_mm >= HEAVY_MM
     if chance := headline_chance(forecast):
         everywhere = f" {noun}-wide" if in_places and is_heavy else ""
-        chances.append(f"{_with_article(chance)} chance{_of_what(forecast)}{everywhere}")
+        chances.append(f"{_a_or_an(chance)} chance{_of_what(forecast)}{everywhere}")
     elif forecast.may_shower:
-        chances.append(
-            f"{_with_article(day_chance(forecast, forecast.p_rainy))} chance of a rainy day"
-        )
+        chances.append(f"{_a_or_an(day_chance(forecast, forecast.p_rainy))} chance of a rainy day")
     if in_places:
         of_what = "" if is_heavy else " of heavy rain"
         chances.append(
-            f"{_with_article(day_chance(forecast, forecast.p_local_heavy))} chance{of_what} in places"
+            f"{_a_or_an(day_chance(forecast, forecast.p_local_heavy))} chance{of_what} in places"
         )
     figures = f": {', and '.join(chances)}" if chances else ""
     what = _rain_noun(forecast).capitalize()
@@ -248,7 +246,7 @@ def _short_until(forecast: Forecast) -> str:
     return until if forecast.lead_days == 1 else f"in the day {until}"
 
 
-def _with_article(chance: str) -> str:
+def _a_or_an(chance: str) -> str:
     if chance.startswith("about"):
-        return f"about {_with_article(chance.removeprefix('about '))}"
+        return f"about {_a_or_an(chance.removeprefix('about '))}"
     return f"{'an' if chance.startswith(('8', '11%', '18%')) else 'a'} {chance}"

@@ -59,10 +59,12 @@ def _message(
 ) -> EmailMessage:
     with open_snapshot(mailer.home) as db:
         label = "SIMULATED: " * is_simulated(db)
-    own = filter(None, (files.sentences.get(area.slug) for area in reader.areas(When.WEEKLY)))
+    areas = reader.areas(When.WEEKLY)
+    own = [files.sentences[area.slug] for area in areas if area.slug in files.sentences]
+    news = (own[0] if len(own) == 1 else files.headline).partition(". ")[0].removesuffix(".")
     message = mailer.new_message(
         reader.address,
-        f"{label}Season report of {short_date(report_date)}: {files.headline.partition('. ')[0]}",
+        f"{label}Season report of {short_date(report_date)}: {news}",
         label + "\n\n".join([*own, files.headline, CAUTION]),
         identity=f"{report_date} {TOPIC}",
     )

@@ -198,6 +198,7 @@ def test_the_season_report_goes_once_a_week_even_if_thursday_is_missed(office, r
     (message,) = relay.received
     assert message["To"] == "weekly@example.org"
     assert message["Subject"].startswith("Season report of 7 Aug")
+    assert "Kota" in message["Subject"]
     assert "Kota" in text_of(message).partition(". ")[0]
     assert [part.get_filename() for part in message.iter_attachments()] == [
         "season-2026-08-07.pdf",

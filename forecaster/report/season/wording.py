@@ -1,5 +1,6 @@
 """The season report's sentences."""
 
+from forecaster.geography.areas import AreaKind
 from forecaster.report import formats
 from forecaster.report.season import drought
 from forecaster.report.season.drought import TriggerReason
@@ -22,7 +23,8 @@ def headline(report: SeasonReport) -> str:
 def area_sentences(report: SeasonReport) -> dict[str, str]:
     """By slug, for the mail of a reader who has asked for an area."""
     on_map = set(report.atlas.on_map(report.district_map))
-    return {each.area.slug: _area_sentence(each) for each in report.areas if each.area in on_map}
+    places = (each for each in report.areas if each.area in on_map)
+    return {each.area.slug: f"{_area_sentence(each)} {_volume(each)}".strip() for each in places}
 
 
 def rain_sentence(place: AreaSeason) -> str:
@@ -131,6 +133,20 @@ def _area_sentence(place: AreaSeason) -> str:
         return rain_sentence(place)
     verdict = {True: "is met", False: "is not met", None: "has no verdict"}[place.trigger]
     return f"{rain_sentence(place)} The first drought trigger {verdict}. {reason(place)}"
+
+
+def _volume(place: AreaSeason) -> str:
+    season = place.season
+    if place.area.kind != AreaKind.CATCHMENT or season.percent is None:
+        return ""
+    fallen, normal = (
+        formats.volume(place.million_m3(rain_mm))
+        for rain_mm in (season.total.rain_mm, season.shown_normal_mm)
+    )
+    days = " on the days with readings" if season.total.missing_days else ""
+    return (
+        f"Rain on the catchment{days}, not inflow: {fallen} million m³, against a normal {normal}."
+    )
 
 
 def _worst(report: SeasonReport) -> str:

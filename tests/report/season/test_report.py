@@ -76,6 +76,8 @@ def test_a_fresh_desk_reports_on_every_area_of_every_set(db, home):
     assert BLOCK in text_of(files.html.read_text(encoding="utf-8"))
     assert "OpenStreetMap" in sheets[-1]
     assert files.sentences["kota"].startswith("Kota has had 95% less rain")
+    assert "not inflow: 510 million m³" in files.sentences["bisalpur-catchment"]
+    assert "m³" not in files.sentences["kota"]
 
 
 @pytest.mark.parametrize(

@@ -60,9 +60,10 @@ def read_runs(
 
 
 def renew_means(db: Database, atlas: Atlas, area_set: str) -> None:
-    """Give a set of areas that was just added, or drawn again, its means of every stored run."""
+    """Work out every stored run's means again for a set that was added, redrawn or removed."""
     db.execute("DELETE FROM internal.guidance_means WHERE area_set = ?", [area_set])
-    _add_means_from(db, atlas.of_set(area_set), first_id=1)
+    if area_set in atlas.sets:
+        _add_means_from(db, atlas.of_set(area_set), first_id=1)
 
 
 def _run(model: str, run_at: datetime, first_date: date, cells: bytes, version: str) -> GuidanceRun:

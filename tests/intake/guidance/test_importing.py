@@ -218,7 +218,7 @@ def test_an_ensembles_members_are_averaged(db, tmp_path):
     assert kota(db) == [("neps", [36])]
 
 
-def test_an_area_added_later_gets_the_runs_that_are_held(home, cli, tmp_path):
+def test_an_area_added_later_gets_the_runs_that_are_held_until_it_is_removed(home, cli, tmp_path):
     with open_warehouse(home) as db:
         load(db, write_netcdf(tmp_path / "ifs.nc"))
     ring = [[75, 26], [76, 26], [76, 27], [75, 27], [75, 26]]
@@ -229,6 +229,9 @@ def test_an_area_added_later_gets_the_runs_that_are_held(home, cli, tmp_path):
     with open_warehouse(home) as db:
         query = "SELECT target_date, rain_mm FROM guidance WHERE area_set = 'blocks' ORDER BY 1"
         assert db.execute(query).fetchall() == [(date(2026, 7, 17), 9), (date(2026, 7, 18), 17)]
+    cli("areas", "remove", "blocks")
+    with open_warehouse(home) as db:
+        assert db.execute(query).fetchall() == []
 
 
 @pytest.mark.parametrize("northwards", [1, -1])

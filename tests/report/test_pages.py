@@ -207,6 +207,12 @@ def test_a_faulty_override_is_named_with_its_line(home, report, content):
         page_of(home, report)
 
 
+def test_an_override_is_told_that_a_template_which_it_imports_is_gone(home, report):
+    override(home, "masthead.html", '{% import "gone.html" as gone %}')
+    with pytest.raises(ForecasterError, match=r"line 1: there is no template gone\.html"):
+        page_of(home, report)
+
+
 def test_rendering_reads_no_file_that_a_template_names(home, report, printer):
     private = home.root / "private.txt"
     private.write_text("not for the report")

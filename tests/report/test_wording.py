@@ -101,6 +101,12 @@ def test_the_state_and_the_subject_rank_by_risk_and_give_each_district_its_own_c
     )
 
 
+def test_the_subject_names_where_heavy_rain_may_fall_only_if_there_is_a_choice():
+    places = [news("Kota", replace(LIGHT, p_local_heavy=0.15)), news("Pali", DRY)]
+    assert wording.subject(places, is_state=False).endswith("in places in Kota: 15% chance")
+    assert wording.subject(places[:1], is_state=False).endswith("in places: 15% chance")
+
+
 def test_a_dry_day_does_not_hide_a_wet_one_after_it():
     districts = [news("Kota", DRY, MODERATE), news("Pali", DRY)]
     assert wording.state_sentences(districts) == [

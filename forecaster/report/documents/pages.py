@@ -109,8 +109,10 @@ class Templates:
         except Exception as error:
             if not self._is_overridden:
                 raise
+            is_missing = isinstance(error, jinja2.TemplateNotFound)
+            cause = f"there is no template {error}" if is_missing else error
             raise ForecasterError(
-                f"A template override failed, in {self._place_of(error)}: {error}. "
+                f"A template override failed, in {self._place_of(error)}: {cause}. "
                 "Correct it (it must be saved as UTF-8), or remove it to use the standard one."
             ) from error
 

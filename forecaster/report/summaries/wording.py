@@ -150,7 +150,8 @@ def subject(places: Sequence[AreaNews], *, is_state: bool) -> str:
         parts = [f"No recent readings for {where}: climatology only"]
     elif not groups[0].forecast.is_at_risk and (somewhere := likeliest_heavy_in_places(places)):
         chance = formats.chance(somewhere.today.p_local_heavy)
-        parts.append(f"Heavy rain in places in {somewhere.area.title}: {chance} chance")
+        where = f" in {somewhere.area.title}" if places[1:] else ""
+        parts.append(f"Heavy rain in places{where}: {chance} chance")
     return ". ".join(filter(None, [observed_wording.wettest_in_brief(places), *parts]))
 
 

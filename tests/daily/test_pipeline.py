@@ -79,7 +79,8 @@ def test_a_hindcast_is_not_mailed_and_follows_corrections(desk, relay):
     first = desk.run(issue_date=YESTERDAY).issue
     before = desk.forecasts()
     assert desk.run(issue_date=YESTERDAY).issue == first
-    desk.store_weather(YESTERDAY, YESTERDAY, seed=1)
+    # The newest day that it sees at the usual delay.
+    desk.store_weather(YESTERDAY - DAY, YESTERDAY - DAY, seed=1)
     desk.run(issue_date=YESTERDAY)
     assert len(desk.forecasts()) == len(before)
     assert desk.forecasts() != before
@@ -108,7 +109,7 @@ def test_the_published_model_is_made_official_by_one_setting(desk):
     assert desk.rows("SELECT DISTINCT model FROM forecast_history WHERE is_official") == [
         ("dwrpm",)
     ]
-    assert desk.rows("SELECT count(DISTINCT model) FROM forecast_history") == [(5,)]
+    assert desk.rows("SELECT count(DISTINCT model) FROM forecast_history") == [(6,)]
 
 
 @pytest.mark.parametrize("delay_days", [3, 4])

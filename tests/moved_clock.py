@@ -26,12 +26,20 @@ def kill_at(when, dotted_name):
     setattr(module, name, fatal)
 
 
+def print_less():
+    """One worker prints a sample of the pages. Benchmarks and the soak print them all."""
+    from sampled_pdfs import USUAL_SAMPLE, pdf, printing_only
+
+    pdf._usable_cores = lambda: 1
+    printing_only(USUAL_SAMPLE).start()
+
+
 if __name__ == "__main__":
     _, now, kill_point, *arguments = sys.argv
     days.ist_now = lambda: datetime.fromisoformat(now)
     if kill_point:
         kill_at(*kill_point.split(":"))
-        # A second worker would only load WeasyPrint and die.
-        importlib.import_module("forecaster.report.documents.pdf")._usable_cores = lambda: 1
+    if "PYTEST_CURRENT_TEST" in os.environ:
+        print_less()
     sys.argv = ["forecaster", *arguments]
     importlib.import_module("forecaster.cli").main()

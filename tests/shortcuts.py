@@ -1,12 +1,11 @@
 """Work that a test session does once, or for a sample, instead of in every test.
 
-Commands that a test starts as processes take no shortcut but the bytecode.
+Commands that a test starts as processes take only the bytecode and those of moved_clock.py.
 """
 
 import compileall
 import os
 import sys
-from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -16,10 +15,7 @@ import pytest
 import forecaster
 from forecaster.report.documents import pdf
 from forecaster.store import migrations
-
-# Of a run's 55 pages, these are printed. Tests of the paper itself use the `printer` fixture.
-PRINTED_PAGES = {"rajasthan", "kota", "evaluation"}
-really_submit = pdf.PdfPrinter.submit
+from tests.sampled_pdfs import USUAL_SAMPLE, printing_only
 
 
 def pytest_sessionstart():
@@ -44,25 +40,10 @@ def shared_pdf_workers():
         yield
 
 
-@contextmanager
-def printing_only(names):
-    """Any other page's PDF is its text, so it still differs whenever the page does."""
-
-    def submit(printer, page):
-        if page.name in names:
-            return really_submit(printer, page)
-        stand_in = Future()
-        stand_in.set_result((f"%PDF stand-in for {page.name}\n{page.html}".encode(), []))
-        return pdf.PendingPdf(page.name, stand_in)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pdf.PdfPrinter, "submit", submit)
-        yield
-
-
 @pytest.fixture(scope="session", autouse=True)
 def sampled_pdfs():
-    with printing_only(PRINTED_PAGES):
+    """Tests of the paper itself use the `printer` fixture, which prints every page."""
+    with printing_only(USUAL_SAMPLE):
         yield
 
 

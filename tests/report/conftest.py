@@ -18,7 +18,7 @@ from forecaster.report.summaries.observed import Reading
 from forecaster.store.warehouse import open_warehouse
 from tests.guidance import even_run, store_runs
 from tests.report.desk import EVERY_AREA, ISSUE_DATE, RIVAL_MM, store_issue
-from tests.shortcuts import really_submit
+from tests.sampled_pdfs import really_submit
 from tests.weather import store_weather
 
 LONG_NAME = "Chauth Ka Barwara Irrigation Colony"

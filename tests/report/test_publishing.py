@@ -16,7 +16,7 @@ from forecaster.report.documents.index import write_index
 from forecaster.store.warehouse import open_warehouse
 from tests.report.desk import EVERY_AREA, ISSUE_DATE, store_districts, store_issue
 from tests.report.pdfs import sheets_of, text_of
-from tests.shortcuts import printing_only
+from tests.sampled_pdfs import printing_only
 from tests.weather import ATLAS
 
 ONE_LINE = """{% extends "daily.html" %}{% block links %}<!--days--><!--/days-->{% endblock %}

@@ -16,7 +16,9 @@ from forecaster.geography.grids import COARSE, field_cells
 from forecaster.model.cards import read_card
 from forecaster.model.catalogue import DAILY_MODELS, NETWORKS, Model, card_path, load_model
 from forecaster.model.distribution import BANDS, CENTRES_MM
+from forecaster.model.features import record_of
 from forecaster.model.forecasting import HISTORY_DAYS, forecast
+from forecaster.model.known_readings import morning_of
 from forecaster.model.predictors import NetworkPredictor
 from forecaster.model.versions import REGIONAL
 from forecaster.rain.classes import EVENT_MM, intensity_of
@@ -247,6 +249,15 @@ def test_on_fine_readings_a_network_is_corrected_by_the_root_of_the_grids_bias()
     fine = replace(HISTORY, is_coarse=~HISTORY.is_coarse)
     made = stand_in("dwrpm", CountingNetwork(), fine, horizon_weights=[1] * 6)
     assert made.forecast_mm.iloc[0] == pytest.approx(20 * 1.7**0.5, rel=0.02)
+
+
+def test_fine_readings_reach_a_network_divided_by_the_root_of_the_grids_bias():
+    even = replace(HISTORY, rain_mm=np.full_like(HISTORY.rain_mm, 20))
+    fine, sirohi = replace(even, is_coarse=~even.is_coarse), DISTRICTS.names.index("Sirohi")
+    record = record_of(fine, morning_of(fine))
+    for rain_mm in (record.rain_mm, record.morning.place_mm):
+        assert rain_mm[-1, sirohi] == pytest.approx(20 / 1.7**0.5, rel=0.02)
+    assert record_of(even).rain_mm[-1, sirohi] == 20
 
 
 def test_a_horizons_weight_mixes_the_network_with_climatology():

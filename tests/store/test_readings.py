@@ -3,14 +3,12 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from forecaster.errors import ForecasterError
 from forecaster.geography.grids import FINE
-from forecaster.home import Home
 from forecaster.intake.recording import record_fetched_table, record_grid
 from forecaster.quality.settling import changing_readings
+from forecaster.rain.days import DAY
 from forecaster.rain.readings import RainGrid, kept_readings
 from forecaster.rain.sources import Source
 from forecaster.store.batches import newest_batch
@@ -53,25 +51,24 @@ def test_a_correction_wins_and_the_old_value_is_kept(db):
     assert set(read_figures(db, ATLAS.distinct, DAY_ONE, DAY_ONE, as_of=before).rain_mm[0]) == {4}
 
 
-@given(
-    st.lists(
-        st.tuples(st.sampled_from(GRIDS), st.sampled_from([np.nan, 1, 3, 9])),
-        min_size=1,
-        max_size=5,
-    )
-)
-def test_the_newest_reading_of_the_best_source_stands(tmp_path_factory, deliveries):
-    newest = dict(deliveries)
-    usable = [source for source in GRIDS if not np.isnan(newest.get(source, np.nan))]
-    with open_warehouse(Home(tmp_path_factory.mktemp("home"))) as db:
-        for source, rain_mm in deliveries:
-            store_rain(db, DAY_ONE, even_rain(rain_mm), source=source)
-        ((rain_mm, source),) = kota(db)
-        history = read_history(db, DISTRICTS, DAY_ONE, DAY_ONE)
-    assert rain_mm == (newest[usable[0]] if usable else None)
-    assert not usable or source == usable[0]
-    np.testing.assert_array_equal(history.field_mm, np.nan if rain_mm is None else rain_mm)
-    assert history.is_coarse.all() == (usable == [Source.COARSE_GRID])
+def test_the_newest_reading_of_the_best_source_stands(db):
+    """Each day gets a random series of deliveries of its own."""
+    random, first_date, days = np.random.default_rng(0), date(2026, 1, 1), 60
+    newest_mm = {source: np.full(days, np.nan) for source in GRIDS}
+    for number, first in enumerate(random.permutation(9) * 6):
+        source, sent_mm = GRIDS[number % 3], random.choice([np.nan, 1, 3, 9], days)[first:][:36]
+        store_rain(db, first_date + int(first) * DAY, even_rain(*sent_mm), source=source)
+        newest_mm[source][first:][:36] = sent_mm
+    figures = kota(db, "rain_date, rain_mm, source")
+    history = read_history(db, DISTRICTS, first_date, first_date + (days - 1) * DAY)
+    assert len(figures) == days
+    for day, (_, rain_mm, source) in enumerate(sorted(figures)):
+        usable = [each for each in GRIDS if not np.isnan(newest_mm[each][day])]
+        assert rain_mm == (newest_mm[usable[0]][day] if usable else None)
+        assert not usable or source == usable[0]
+        np.testing.assert_array_equal(history.field_mm[day], np.nan if rain_mm is None else rain_mm)
+        assert history.is_coarse[day].all() == (usable == [Source.COARSE_GRID])
+    assert {source for *_, source in figures} == set(GRIDS)
 
 
 def test_imds_normal_is_used_even_when_its_reading_is_missing(db):

@@ -10,6 +10,10 @@ def table_path(name: str) -> Path:
     return Path(str(files("forecaster.warehouse")), "areas", name)
 
 
+def table_paths() -> list[Path]:
+    return sorted(table_path("").iterdir())
+
+
 def open_table(name: str) -> IO[str]:
     return table_path(name).open(encoding="utf-8")
 

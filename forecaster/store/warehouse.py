@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from forecaster.errors import ForecasterError
 from forecaster.geography.areas import Area, Gazetteer, shipped_gazetteer
-from forecaster.geography.tables import table_path
+from forecaster.geography.tables import table_paths
 from forecaster.home import Home
 from forecaster.store.connection import DamagedError, Database, connect, log_of, scalar
 from forecaster.store.copies import copy_whole, history_copies
@@ -172,7 +172,7 @@ def _is_unsettled(db: Database) -> bool:
 
 
 def _definitions() -> Definitions:
-    """The views, and the list of the shipped areas."""
+    """The views, and what they look up about areas, which follows from the shipped tables."""
     views = sql_files("views").values()
 
     def write(db: Database) -> None:
@@ -182,5 +182,5 @@ def _definitions() -> Definitions:
         for script in views:
             db.execute(script)
 
-    content = "".join(views).encode() + table_path("areas.csv").read_bytes()
+    content = "".join(views).encode() + b"".join(path.read_bytes() for path in table_paths())
     return Definitions(hashlib.sha256(content).hexdigest(), write)

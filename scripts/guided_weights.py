@@ -53,8 +53,8 @@ START = Weights(
     models={},
     unseen=ANY_MODEL,
 )
-# Numbers that are set by judgement, because the sample would mislead a fit.
-JUDGED = {
+# Numbers that are fixed, because the sample would mislead a fit.
+FIXED = {
     # We hold AIFS only for a year that it was probably trained on, and on 4 degree boxes. Left
     # free, a fit trusts it more, hardly smooths it and raises its storms by half, none of which
     # is safe for its real 0.25 degree runs.
@@ -116,7 +116,7 @@ def cautious(weights: Weights) -> ModelWeights:
 def fitted_weights(samples: list[Pairs]) -> Weights:
     # IFS loses its measured wet bias, which least squares on one stormy month would keep.
     ifs_scale = round(-math.log(wet_bias(samples[-1], "ifs")), 3)
-    given = JUDGED | {"ifs": JUDGED["ifs"] | {"scale": ifs_scale}}
+    given = FIXED | {"ifs": FIXED["ifs"] | {"scale": ifs_scale}}
     models = {model: ANY_MODEL.model_copy(update=numbers) for model, numbers in given.items()}
     held = {(model, name) for model, numbers in given.items() for name in numbers}
     held |= {(SHARED, name) for name in HELD_SHARED}

@@ -1,4 +1,4 @@
-"""Fit the numbers in forecaster/model/risks.py and forecaster/rain/risk.py, and print them.
+"""Fit the numbers in forecaster/model/headlines.py and forecaster/rain/risk.py, and print them.
 
     python -m scripts.risk_weights local-heavy INDIA_DISTRICTS.topojson REALTIME_GRIDS.zip ...
     python -m scripts.risk_weights headlines HOME
@@ -21,7 +21,7 @@ from forecaster.geography.land import Land, joined
 from forecaster.geography.polygons import land_of
 from forecaster.home import Home
 from forecaster.model.distribution import Values, logistic
-from forecaster.model.risks import local_heavy_terms, wet_three_days_terms
+from forecaster.model.headlines import local_heavy_terms, wet_three_days_terms
 from forecaster.rain.classes import HEAVY_MM, ROUNDING_MM
 from forecaster.rain.days import LEAD_DAYS
 from forecaster.rain.risk import WET_THREE_DAYS_MM

@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from forecaster.model import risks
+from forecaster.model import headlines
 from forecaster.model.catalogue import Model, raw_model
 from forecaster.model.climatology import bias_correction, usual_rain
 from forecaster.model.distribution import QUANTILES, spread_figures
@@ -108,13 +108,13 @@ def _columns(model: Model, cases: Cases) -> dict[str, object]:
     else:
         figures |= spread_figures(prediction.chances, prediction.scale)
         own_cells = cases.history.place_areas.own_cells.sum(axis=0)[cases.place]
-        local = risks.local_heavy_chances(prediction.chances, prediction.scale, own_cells)
+        local = headlines.local_heavy_chances(prediction.chances, prediction.scale, own_cells)
         figures["p_local_heavy"] = np.maximum(local, figures["p_heavy"])
     figures = {
         name: values.round(2 if name.endswith("_mm") else 3) for name, values in figures.items()
     }
     typical_mm = figures["forecast_mm" if prediction.chances is None else "median_mm"]
-    headline = risks.headline_classes(
+    headline = headlines.headline_classes(
         figures, typical_mm, cases.lead_days, prediction.is_climatological
     )
     labels = pd.Index([each.label for each in INTENSITIES])
@@ -126,7 +126,7 @@ def _columns(model: Model, cases: Cases) -> dict[str, object]:
         if prediction.run_at is None
         else prediction.run_at,
         **figures,
-        "p_wet_three_days": risks.wet_three_days_chances(figures).round(3),
-        "intensity": pd.Categorical.from_codes(risks.class_numbers(typical_mm), labels),
+        "p_wet_three_days": headlines.wet_three_days_chances(figures).round(3),
+        "intensity": pd.Categorical.from_codes(headlines.class_numbers(typical_mm), labels),
         "headline_class": pd.Categorical.from_codes(headline, labels),
     }

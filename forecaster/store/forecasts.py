@@ -26,6 +26,36 @@ AS_STORED = """
 """
 # A weather model's own figure: it comes from a run, and has no distribution.
 IS_RAW_GUIDANCE = "guidance_run_at IS NOT NULL AND median_mm IS NULL"
+COVERED_ISSUE_DATES = """
+    WITH stored AS (
+        FROM internal.forecasts
+        SEMI JOIN (SELECT stored_set AS area_set, area FROM internal.areas)
+            USING (area_set, area)
+        WHERE issue_date BETWEEN $first_date AND $last_date AND replaced_in IS NULL
+    ),
+    wanted AS (SELECT count(*) AS areas FROM internal.areas WHERE area_set = stored_set),
+    hindcast AS (
+        SELECT issue_date, max(batch_id) AS made_in FROM stored, wanted
+        WHERE kind = 'hindcast' AND delay_days = $delay_days AND model_version IN $versions
+            AND is_official = (model = $official_model)
+        GROUP BY issue_date, areas HAVING count(*) = areas * $leads * len($versions)
+    )
+    SELECT issue_date FROM stored, wanted
+    WHERE kind = 'issued' AND is_official AND lead_days = 1
+    GROUP BY issue_date, revision, areas HAVING count(*) = areas
+    UNION
+    SELECT issue_date FROM hindcast
+    WHERE NOT EXISTS (
+        FROM internal.batches
+        WHERE batch_id > made_in AND first_date <= issue_date - $delay_days::INTEGER
+            AND last_date >= issue_date - $history_days::INTEGER
+    ) AND NOT EXISTS (
+        FROM internal.guidance_history
+        WHERE greatest(batch_id, withdrawn_in) > made_in
+            AND run_at - to_days((issue_date - $first_date)::INTEGER)
+                BETWEEN $first_run_at AND $last_run_at
+    )
+"""
 
 
 def add_issued(db: Database, made: pd.DataFrame, issue: Issue) -> None:
@@ -118,36 +148,7 @@ def covered_issue_dates(
     it could draw on changes. `run_span` holds the starts of those runs for `first_date`.
     """
     rows = db.execute(
-        """
-        WITH stored AS (
-            FROM internal.forecasts
-            SEMI JOIN (SELECT stored_set AS area_set, area FROM internal.areas)
-                USING (area_set, area)
-            WHERE issue_date BETWEEN $first_date AND $last_date AND replaced_in IS NULL
-        ),
-        wanted AS (SELECT count(*) AS areas FROM internal.areas WHERE area_set = stored_set),
-        hindcast AS (
-            SELECT issue_date, max(batch_id) AS made_in FROM stored, wanted
-            WHERE kind = 'hindcast' AND delay_days = $delay_days AND model_version IN $versions
-                AND is_official = (model = $official_model)
-            GROUP BY issue_date, areas HAVING count(*) = areas * $leads * len($versions)
-        )
-        SELECT issue_date FROM stored, wanted
-        WHERE kind = 'issued' AND is_official AND lead_days = 1
-        GROUP BY issue_date, revision, areas HAVING count(*) = areas
-        UNION
-        SELECT issue_date FROM hindcast
-        WHERE NOT EXISTS (
-            FROM internal.batches
-            WHERE batch_id > made_in AND first_date <= issue_date - $delay_days::INTEGER
-                AND last_date >= issue_date - $history_days::INTEGER
-        ) AND NOT EXISTS (
-            FROM internal.guidance_history
-            WHERE greatest(batch_id, withdrawn_in) > made_in
-                AND run_at - to_days((issue_date - $first_date)::INTEGER)
-                    BETWEEN $first_run_at AND $last_run_at
-        )
-        """,
+        COVERED_ISSUE_DATES,
         {
             "first_date": first_date,
             "last_date": last_date,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from forecaster.intake.importing import import_files
 from forecaster.intake.input_files import InputFile
-from forecaster.model.risks import class_numbers, headline_classes
+from forecaster.model.headlines import class_numbers, headline_classes
 from forecaster.rain.classes import EVENT_MM, INTENSITIES, intensity_of
 from forecaster.rain.days import DAY, IST, LEAD_DAYS
 from forecaster.rain.figures import Figures

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from forecaster.geography.areas import Area
-from forecaster.model.risks import headline_classes
+from forecaster.model.headlines import headline_classes
 from forecaster.rain.classes import (
     HEAVY_MM,
     INTENSITIES,

@@ -140,7 +140,7 @@ def _volume(place: AreaSeason) -> str:
     if place.area.kind != AreaKind.CATCHMENT or season.percent is None:
         return ""
     fallen, normal = (
-        formats.volume(place.million_m3(rain_mm))
+        formats.volume(place.volume_of(rain_mm))
         for rain_mm in (season.total.rain_mm, season.shown_normal_mm)
     )
     days = " on the days with readings" if season.total.missing_days else ""

@@ -8,10 +8,11 @@ from forecaster.config import Schedule
 from forecaster.daily.desk import Desk
 from forecaster.geography.areas import Area
 from forecaster.mail.changes import Change, changes_between
+from forecaster.mail.corrections import CORRECTED_SPAN, Corrections
 from forecaster.rain.days import IST, READING_TIME
 from forecaster.rain.issues import Cause, Issue
 from forecaster.store.connection import Database
-from forecaster.store.issues import read_revisions
+from forecaster.store.issues import read_issued
 from forecaster.store.ledger import record_review, reviewed_batch
 from forecaster.store.notices import post_notice
 from forecaster.store.outlooks import newest_input_batch, read_outlooks
@@ -37,11 +38,19 @@ def revise_if_graver(db: Database, desk: Desk, issue: Issue, revise: Reviser) ->
     batch_id = newest_input_batch(db)
     if batch_id < issue.batch_id or batch_id == reviewed_batch(desk.home, issue):
         return issue
-    earlier = read_revisions(db, issue.issue_date)
+    week = read_issued(db, issue.issue_date - CORRECTED_SPAN, issue.issue_date)
+    earlier = [each for each in week if each.issue_date == issue.issue_date]
     areas = home_gazetteer(desk.home).on_map(desk.config.report.map)
-    revisions_left = MAX_REVISIONS_A_DAY - sum(each.cause == Cause.GRAVER for each in earlier)
+    corrections = Corrections(db, issue.issue_date)
+    # A correction is never held back, and uses up no revision that a real flood may need.
+    revisions_left = MAX_REVISIONS_A_DAY - sum(
+        each.cause == Cause.GRAVER and not corrections.owed(week[: week.index(each)], each, areas)
+        for each in earlier
+    )
 
     def approve(draft: Issue) -> None:
+        if corrections.owed(week, draft, areas):
+            return
         changes = _graver_changes(db, earlier, draft, areas)
         risks = [change for change in changes if change.is_risk]
         if risks and revisions_left <= 0:

@@ -60,8 +60,8 @@ def forecast_body(
     districts = [place for place in places if place.area.kind == AreaKind.DISTRICT]
     summed_up = districts if len(districts) > MAX_DISTRICT_SECTIONS else []
     body = [Paragraph("masthead", _masthead(report))]
-    if planned.replaces:
-        body.append(_what_changed(planned, planned.replaces))
+    if planned.replaces or planned.changes:
+        body.append(_what_changed(planned))
     for place in places:
         if place not in summed_up:
             body += _area(report, place)
@@ -93,10 +93,12 @@ def _masthead(report: DayReport) -> str:
     return f"{prefix}Rain guidance of {formats.full_date(issue.issue_date)}{office}{revision}"
 
 
-def _what_changed(planned: PlannedMessage, earlier: Issue) -> Paragraph:
+def _what_changed(planned: PlannedMessage) -> Paragraph:
     items = [str(change) for change in planned.changes[:MAX_CHANGES]]
     if more := planned.changes[MAX_CHANGES:]:
         items.append(f"And {counted(len(more), 'other change')}.")
+    if not (earlier := planned.replaces):
+        return Paragraph("notice", "Correction of an earlier day’s message:", items)
     if not items:
         return Paragraph("plain", f"This replaces the message of {_time(earlier)}.")
     return Paragraph("notice", f"What changed since {_time(earlier)}:", items)

@@ -120,6 +120,45 @@ def test_guidance_and_readings_bring_two_revisions_and_a_third_is_left_to_the_op
     assert "Jaisalmer: 75 mm fell" in text_of(run("13:30", reissue=True)["jaisalmer"])
 
 
+def test_mailed_rain_that_is_rejected_is_taken_back_and_costs_no_revision(office, run):
+    run("09:35")
+    office.drop("kota.csv", gauges("Kota", 80, 87, 94))
+    run("10:30")
+    office.call("reject", str(TODAY), "--source", "gauges")
+    sent = run("11:30")
+    # Jaisalmer's only message went before the false reading came.
+    assert set(sent) == {"kota", "commissioner", "state", "desk"}
+    for message in sent.values():
+        assert text_of(message).count("Kota: the reading of 87 mm on average") == 1
+        assert "94 mm at the Kota 2 gauge in the day to 08:30 on 1 Aug no longer" in text_of(
+            message
+        )
+    assert run("12:00") == {}
+    office.drop("alwar.csv", gauges("Alwar", 80, 87, 94))
+    assert "Alwar: 87 mm fell" in text_of(run("12:30")["state"])
+    # Both of the day's revisions are spent, and a correction still goes.
+    office.drop("alwar-2.csv", gauges("Alwar", 8, 8.7, 9.4))
+    assert "Alwar: the reading of 87 mm" in text_of(run("13:30")["state"])
+
+
+def test_yesterdays_false_rain_is_taken_back_once_from_all_who_read_it(office, relay, run):
+    office.drop("kota.csv", gauges("Kota", 150, 160, 170))
+    assert "Kota (160 mm)" in text_of(run("09:35")["jaisalmer"])
+    office.drop("nearly.csv", gauges("Kota", 110, 120, 130))
+    assert run("10:30") == {}
+    office.drop("mended.csv", gauges("Kota", 50, 60, 70))
+    office.run(at(TODAY + DAY))
+    correction = "Kota: 60 mm fell on average in the day to 08:30 on 1 Aug, not 160 mm."
+    for name in (*DAILY, "commissioner"):
+        (message,) = relay.to(f"{name}@example.org")
+        assert "Correction of an earlier day’s message" in text_of(message)
+        assert correction in text_of(message)
+        assert ("not 170 mm" in text_of(message)) == (name != "jaisalmer")
+    relay.received.clear()
+    office.run(at(TODAY + 2 * DAY))
+    assert not any("Correction" in text_of(message) for message in relay.received)
+
+
 def test_a_run_before_the_rain_day_begins_is_followed_by_the_usual_one(office, relay):
     tomorrow = TODAY + DAY
     for clock in ("06:00", "07:00"):

@@ -1,17 +1,14 @@
 """Step 1: a file's bytes as sheets of text. No cell's type is ever guessed."""
 
-import csv
 import io
 import re
 import unicodedata
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
-from itertools import chain, count
-from types import NoneType
-from typing import Any, TypeAlias
+from itertools import chain, count, repeat
+from typing import Any, TextIO, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -29,11 +26,10 @@ Column: TypeAlias = "pd.Categorical[Any]"
 # A year of 6,000 stations is about 2 million cells in 70 MB of XML.
 MAX_WORKBOOK_UNPACKED_BYTES = 10**9
 SEPARATORS = "\t;|,"
-SAMPLE_CHARACTERS = 20_000
+SAMPLE_BYTES = 40_000
 
 _ZIP_MARK, _XLS_MARK, _PARQUET_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _MARKUP = re.compile(r"(?i)\s*(<(!doctype|\?xml|html|head|meta|style|table|div)|mime-version)")
-_PLAIN_TYPES = {str, float, int, date, NoneType}
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2013\u2014\u2212"), "-")
 
 
@@ -66,7 +62,7 @@ def read_sheets(
     if content.startswith((_ZIP_MARK, _XLS_MARK)):
         return _read_workbook(content)
     if content.startswith(_PARQUET_MARK):
-        return [_trimmed("", *_numbered(_parquet_rows(content)))]
+        return [_read_parquet(content)]
     return [_read_text(content, encoding or "utf-8", separator)]
 
 
@@ -74,32 +70,53 @@ def _read_text(content: bytes, encoding: str, separator: str | None) -> Sheet:
     """A byte of another encoding becomes U+FFFD, and so spoils no cell but its own."""
     if not webencodings.lookup(encoding):
         raise ForecasterError(f"{encoding!r} is not an encoding. Try windows-1252 or utf-16.")
-    text = webencodings.decode(content, encoding)[0]
-    if _MARKUP.match(text):
+    sample, found = webencodings.decode(content[:SAMPLE_BYTES], encoding)
+    if _MARKUP.match(sample):
         raise ForecasterError(
             "it is a web page or XML, whatever its name. Open it in a spreadsheet program, "
             "and save it as XLSX or CSV."
         )
     # The commonest mark separates the cells; quoted text and decimal commas do not count.
-    sample = re.sub(r'"[^"]*"|(?<=\d),(?=\d)', "", text[:SAMPLE_CHARACTERS])
-    separator = separator or max(SEPARATORS, key=lambda mark: (sample.count(mark), mark == ","))
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-    del text
+    sample = re.sub(r'"[^"]*"', "", sample)
+    marks = re.sub(r"(?<=\d),(?=\d)", "", sample)
+    separator = separator or max(SEPARATORS, key=lambda mark: (marks.count(mark), mark == ","))
+    # A cell would end at a NUL.
+    content = content.replace(b"\0", b"") if found == webencodings.UTF8 else content
+    lines = io.TextIOWrapper(io.BytesIO(content), found.codec_info.name, "replace")
+    return _split(lines, separator, unquoted_lines=re.split("[\r\n]", sample))
+
+
+def _split(lines: TextIO, separator: str, unquoted_lines: list[str]) -> Sheet:
+    """Rows differ in length. A header that wraps within quotes shows its own only without them."""
+    marks = list(map(str.count, lines, repeat(separator)))
+    width = 1 + max(chain(marks, (line.count(separator) for line in unquoted_lines)))
+    lines.seek(0)
     try:
-        codes, written = _numbered(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
+        cells = pd.read_csv(
+            lines,
+            sep=separator,
+            names=range(width),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        row = re.search(r"at row (\d+)", str(error))
         raise ForecasterError(
-            f"it is not a table in text ({error}). Look for a quotation mark that is never "
-            "closed, and save it as CSV UTF-8 or XLSX."
+            f"a quotation mark{f' in row {int(row[1]) + 1}' if row else ''} is not closed on its "
+            "line. Remove it, or save the table as CSV UTF-8 or XLSX."
         ) from None
-    # A stray quotation mark turns the rows after it into one cell.
-    swallowed = re.compile(rf"(.*)[\r\n].*([{separator}].*\d\r?$|\d([{separator}].*){{2}})", re.M)
+    columns = [column.to_numpy() for _, column in cells.items()]
+    # Two stray quotation marks turn the rows between them into one cell.
+    swallowed = re.compile(rf"(.*)\n.*([{separator}].*\d$|\d([{separator}].*){{2}})", re.M)
+    written = chain.from_iterable(map(set, columns)) if len(marks) > len(cells) else ()
     if match := next(filter(None, map(swallowed.match, written)), None):
         raise ForecasterError(
             f"the quotation mark before {match[1][:40]!r} is not closed on its line, and hides "
             "the rows after it. Remove it."
         )
-    return _trimmed("", codes, written)
+    return _sheet("", columns)
 
 
 def _read_workbook(content: bytes) -> list[Sheet]:
@@ -117,8 +134,9 @@ def _read_workbook(content: bytes) -> list[Sheet]:
             and sheet.visible == calamine.SheetVisibleEnum.Visible
         )
         return [
-            _trimmed(
-                each.name, *_numbered(map(_as_keys, each.to_python(False, preserve_errors=True)))
+            _sheet(
+                each.name,
+                map(_spelt, zip(*each.to_python(False, preserve_errors=True), strict=True)),
             )
             for each in sheets
         ]
@@ -129,45 +147,34 @@ def _read_workbook(content: bytes) -> list[Sheet]:
         ) from None
 
 
-def _parquet_rows(content: bytes) -> Iterator[Sequence[object]]:
+def _read_parquet(content: bytes) -> Sheet:
     from arro3.io import read_parquet
 
     if not content.endswith(_PARQUET_MARK):
         raise ForecasterError("it is cut short or is not Parquet. Copy it again.")
-    batches = read_parquet(io.BytesIO(content))
-    yield batches.schema.names
-    for batch in batches:
-        yield from zip(*(_as_keys(column.to_pylist()) for column in batch.columns), strict=True)
+    table = read_parquet(io.BytesIO(content)).read_all()
+    columns = zip(table.column_names, table.columns, strict=True)
+    return _sheet("", (_spelt([name, *column.to_pylist()]) for name, column in columns))
 
 
-def _as_keys(cells: Iterable[object]) -> list[object]:
-    """To a dictionary, True and 1 are the same, and a tick must not pass for a millimetre."""
-    return [cell if type(cell) in _PLAIN_TYPES else str(cell) for cell in cells]
+def _spelt(cells: Iterable[object]) -> Texts:
+    """Numbers and dates as text, with no more digits than a spreadsheet shows."""
+    texts = (f"{c:.15g}" if isinstance(c, float) else "" if c is None else str(c) for c in cells)
+    return np.fromiter(texts, object)
 
 
-def _numbered(rows: Iterable[Sequence[object]]) -> tuple[NDArray[np.int32], list[Any]]:
-    """Each cell's position among the distinct ones, and those. Short rows end in empty cells."""
-    widths: list[int] = []
-    positions: dict[object, int] = defaultdict(count(1).__next__, {"": 0})
-
-    def measured(row: Sequence[object]) -> Sequence[object]:
-        widths.append(len(row))
-        return row
-
-    cells = chain.from_iterable(map(measured, rows))
-    written = np.fromiter(map(positions.__getitem__, cells), np.int32)
-    codes = np.zeros((len(widths), max(widths, default=0)), np.int32)
-    codes[np.arange(codes.shape[1]) < np.array(widths, int)[:, None]] = written
-    return codes, list(positions)
+def _sheet(name: str, columns: Iterable[Texts]) -> Sheet:
+    positions: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    codes = []
+    for column in columns:
+        which, written = pd.factorize(column, size_hint=min(len(column), 1024))
+        codes.append(np.array([positions[_trimmed(text)] for text in written], np.int32)[which])
+    while codes and not codes[-1].any():
+        codes.pop()
+    return Sheet(name, np.array(codes, np.int32, ndmin=2).T, np.array(list(positions), object))
 
 
-def _trimmed(name: str, codes: NDArray[np.int32], written: list[Any]) -> Sheet:
-    merged, texts = pd.factorize(np.array(list(map(_as_text, written)), object))
-    return Sheet(name, merged.astype(np.int32)[codes], texts)
-
-
-def _as_text(cell: object) -> str:
-    text = f"{cell:.15g}" if isinstance(cell, float) else "" if cell is None else str(cell)
+def _trimmed(text: str) -> str:
     if not text.isascii() or not text.isprintable():
         text = unicodedata.normalize("NFKC", text).translate(_DASHES)
         text = "".join(char for char in text if char.isprintable() or char.isspace())

@@ -70,8 +70,8 @@ def _count_steps(rows: pd.DataFrame, time: str) -> pd.DataFrame:
     change = np.diff(rain_mm, prepend=np.nan)
     change[1:][(place[1:] != place[:-1]) | (at[1:] == at[:-1])] = np.nan
     steps = {"rises": change > 0, "falls": change < 0, "level": (change == 0) & (rain_mm > 0)}
-    amounts = pd.Series(rain_mm).groupby(place)
-    return pd.DataFrame(steps).groupby(place).sum().assign(least=amounts.min(), most=amounts.max())
+    places = pd.DataFrame({**steps, "mm": rain_mm}, copy=False).groupby(place)
+    return places[list(steps)].sum().assign(least=places["mm"].min(), most=places["mm"].max())
 
 
 def _running_totals(steps: pd.DataFrame, *, is_hourly: bool) -> Indices:

@@ -110,7 +110,7 @@ def is_false_zero(rows: pd.DataFrame) -> pd.Series:
     """Of districts' rain_date and rain_mm, the monsoon days on which all the country reads 0."""
     days = rows["rain_mm"].replace(UNREADABLE, np.nan).groupby(rows["rain_date"])
     is_dry = (days.transform("count") >= COUNTRY_DISTRICTS) & (days.transform("max") == 0)
-    return rows["rain_date"].dt.month.isin(MONSOON_MONTHS).where(is_dry, False)
+    return pd.Series(is_dry & rows["rain_date"].dt.month.isin(MONSOON_MONTHS))
 
 
 def _read_amounts(table: LongTable, options: TableOptions) -> tuple[NDArray[np.float64], str]:

@@ -194,6 +194,11 @@ def test_a_line_far_down_may_be_wider_than_those_on_top():
     assert readings.rejected["row_number"].tolist() == [903]
 
 
+def test_every_row_may_wrap_within_quotes():
+    text = 'Station,District,"Daily\nrain",Basin,Date\nA,Kota,4,"Upper\nChambal",24/7/17\n'
+    assert gauge_values(read(text)) == {("Kota", "A", "2017-07-24"): 4}
+
+
 def test_a_stray_byte_spoils_only_its_own_cell():
     text = f"{HEADER}सांगोद,कोटा,24/7/17,4\n".encode() + b"Caf\xe9,Kota,24/7/17,5\n"
     readings = read(text)

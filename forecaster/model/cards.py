@@ -109,7 +109,7 @@ def read_card(path: Path) -> Card:
 
 
 def read_guided_card(path: Path) -> GuidedCard:
-    """Its version is a checksum of its weights, so the file's name vouches for them."""
+    """Its version is a checksum of its weights, so a file whose name differs is damaged."""
     try:
         card = GuidedCard.model_validate_json(path.read_bytes())
     except (OSError, ValidationError) as error:

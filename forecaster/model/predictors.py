@@ -123,7 +123,7 @@ def raw_guidance(model: str, cases: Cases) -> Prediction:
 
 @dataclass(frozen=True, eq=False)
 class NetworkPredictor:
-    """Past its card's horizon, a network gives way to climatology."""
+    """Past its card's horizon, a network's forecast is the climatological one."""
 
     card: Card
     network: Network

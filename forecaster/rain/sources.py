@@ -10,7 +10,7 @@ class Source(StrEnum):
     DISTRICT_TABLE = "imd_district"
     FINAL_GRID = "imd_grid_final"
     PROVISIONAL_GRID = "imd_grid_provisional"
-    # Nobody vouches for how an office's district averages were made, so the fine grids lead.
+    # How an office made its district averages is unknown, so the fine grids rank above them.
     OFFICE_TABLE = "office_district"
     # For an area that cuts across districts, on days when only they were read.
     DISTRICT_FIGURES = "district_figures"

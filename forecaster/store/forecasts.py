@@ -1,4 +1,4 @@
-"""Forecasts: issued ones are only ever added; a hindcast gives way to a repeat of itself."""
+"""Forecasts: issued ones are only ever added; a hindcast is replaced when it is made again."""
 
 from collections.abc import Sequence
 from datetime import date, datetime

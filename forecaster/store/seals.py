@@ -59,7 +59,7 @@ def read_pieces(path: Path) -> Iterator[bytes]:
 
 
 def intact_seal(path: Path, *, every_byte: bool = False) -> Seal | None:
-    """The seal of a file that is as it was sealed; None if no seal speaks for the file.
+    """The seal of a file that is as it was sealed; None if it has no seal that applies.
 
     An untouched file is taken on trust, unless `every_byte` asks to look for decay on the disk.
     """
@@ -80,7 +80,7 @@ def intact_seal(path: Path, *, every_byte: bool = False) -> Seal | None:
 def read_seal(path: Path) -> Seal | None:
     try:
         fields = json.loads(_seal_path(path).read_bytes())
-        # A damaged seal must not condemn a whole database.
+        # The seal has a checksum of its own, so damage to it is not blamed on the database.
         return Seal(**fields["seal"]) if fields["crc"] == _crc_of(fields["seal"]) else None
     except (OSError, ValueError, TypeError, KeyError):
         return None

@@ -3,7 +3,7 @@ SELECT area AS district, rain_date, rain_mm, normal_mm, source
 FROM internal.area_figures
 WHERE replaced_in IS NULL AND area_set = 'districts-33';
 
-COMMENT ON VIEW district_rain IS 'One figure per district and rain day, from the best source that has one; no row if no source spoke of the day';
+COMMENT ON VIEW district_rain IS 'One figure per district and rain day, from the best source that has one; no row if no source reported on the day';
 COMMENT ON COLUMN district_rain.district IS 'IMD''s spelling, in title case';
 COMMENT ON COLUMN district_rain.rain_date IS 'The 24 hours that end at 08:30 IST on this date';
 COMMENT ON COLUMN district_rain.rain_mm IS 'District average; NULL if missing, unconfirmed or set aside';

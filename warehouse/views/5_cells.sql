@@ -26,7 +26,7 @@ FROM newest
 LEFT JOIN withheld USING (layer, rain_date, source)
 JOIN internal.cell_centres USING (layer);
 
-COMMENT ON VIEW cell_rain IS 'The stored grid cells: what each source last said of each cell and rain day';
+COMMENT ON VIEW cell_rain IS 'The stored grid cells: the newest reading from each source for each cell and rain day';
 COMMENT ON COLUMN cell_rain.step_degrees IS '0.25: the window of 21-32 N and 68-80 E, as it came; 1: all India, as it came or averaged from a finer source';
 COMMENT ON COLUMN cell_rain.latitude IS 'Of the cell''s centre, degrees north';
 COMMENT ON COLUMN cell_rain.longitude IS 'Of the cell''s centre, degrees east';

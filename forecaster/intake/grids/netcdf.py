@@ -37,7 +37,7 @@ class NetcdfGrid:
     values: Rain
     """(dates, rows, columns) of the whole grid in mm; NaN outside the file's part of it."""
     source: str
-    """The file's own word for where it came from."""
+    """The file's `source` attribute."""
 
 
 def read_netcdf(content: bytes) -> NetcdfGrid:
@@ -117,10 +117,12 @@ def _positions(given: NDArray[np.float64], axis: NDArray[np.float64]) -> NDArray
 
 
 def _refuse_summaries(dataset: Any, rain: Any) -> None:
-    """One month's total has a single time, so only its description or its history gives it away."""
-    said = [getattr(rain, name, "") for name in ("name", "long_name", "cell_methods")]
-    said += re.findall(r"cdo .*?(?= \S+\.nc|$)", str(getattr(dataset, "history", "")), re.MULTILINE)
-    if match := _NOT_DAILY_RAIN.search(" ".join(map(str, said))):
+    """One month's total has a single time, so only its attributes show what it is."""
+    attributes = [getattr(rain, name, "") for name in ("name", "long_name", "cell_methods")]
+    attributes += re.findall(
+        r"cdo .*?(?= \S+\.nc|$)", str(getattr(dataset, "history", "")), re.MULTILINE
+    )
+    if match := _NOT_DAILY_RAIN.search(" ".join(map(str, attributes))):
         raise _totals_error(f"it describes its rain as {match[0]!r}")
 
 

@@ -38,6 +38,7 @@ _AREA_HEADINGS = {
     re.compile("(?<!sub)division|sambhag|संभाग|सम्भाग"): DIVISIONS,
     re.compile("catchment|^dams?|basin|बांध|बाँध|जलग्रहण"): CATCHMENTS,
 }
+_SMALL_AREA_HEADING = re.compile("block|tehsil|tahsil|taluk|subdivision|ब्लॉक|तहसील|उपखंड|उपखण्ड")
 _TICK = re.compile("y|yes|x|1|true|✓|✔|हाँ|हां", re.IGNORECASE)
 # Government directories write a[at]nic[dot]in.
 _SPELT_OUT = re.compile(r"\s*[\[(]\s*(at|dot)\s*[\])]\s*", re.IGNORECASE)
@@ -113,6 +114,8 @@ class _Columns:
     names: Sequence[int]
     areas: Mapping[int, str | None]
     """With the set that the heading names."""
+    small_areas: Sequence[int]
+    """Of blocks or tehsils that the desk has no set for."""
     whens: Sequence[int]
     ticks: Mapping[int, str]
     """Columns headed "daily", "at risk" or "weekly", with that heading."""
@@ -132,11 +135,15 @@ def _entries(rows: Rows, source: str, names: AreaNames) -> Iterator[Entry]:
         cells = dict(enumerate(row))
         whens = [cells.get(index, "") for index in columns.whens]
         whens += [when for index, when in columns.ticks.items() if _is_tick(cells.get(index, ""))]
+        areas = [(cells.get(index, ""), area_set) for index, area_set in columns.areas.items()]
+        if not any(names.read_all(areas)):
+            # An officer of an unknown block must be reported, and not taken to follow the state.
+            areas = [(cells.get(index, ""), None) for index in columns.small_areas]
         yield Entry(
             f"{source}, row {number}",
             ", ".join(filter(None, map(cells.get, columns.names))),
             [each for index in columns.addresses for each in _addresses(cells.get(index, ""))],
-            [(cells.get(index, ""), area_set) for index, area_set in columns.areas.items()],
+            areas,
             ", ".join(filter(None, whens)),
         )
 
@@ -183,10 +190,11 @@ def _columns(headings: Sequence[str], body: Rows, names: AreaNames) -> _Columns:
     areas = take(
         lambda key: _sets_named(key, names), lambda cell: names.read_all([(cell, None)])[0]
     )
+    small_areas = take(_SMALL_AREA_HEADING.search, lambda _: False)
     people = take(_NAME_HEADING.search, lambda cell: not headings and not cell.isdigit())
     sets = {index: _sets_named(keys[index], names) for index in areas}
     only = {index: named[0] if len(named) == 1 else None for index, named in sets.items()}
-    return _Columns(addresses, people, only, whens, ticks)
+    return _Columns(addresses, people, only, small_areas, whens, ticks)
 
 
 def _sets_named(heading: str, names: AreaNames) -> list[str | None]:

@@ -42,6 +42,21 @@ def section(address, rest=""):
     return f'[[mail.recipients]]\naddress = "{address}"\n{rest}\n'
 
 
+def test_an_officer_of_an_unknown_block_is_reported_and_does_not_follow_the_state(read):
+    readers = read(
+        "name,address,district,block\n"
+        "Collector,kota@example.org,Kota,Ladpura\n"
+        "BDO,bdo@example.org,NA,Sangod\n"
+        "Control room,state@example.org,,\n"
+    )
+    assert wants(readers) == [
+        ("kota@example.org", "daily", "Kota"),
+        ("state@example.org", "daily", "Rajasthan"),
+    ]
+    (problem,) = readers.problems
+    assert "row 3 (BDO) was left out: 'Sangod' is not" in problem
+
+
 @pytest.mark.parametrize(
     "table",
     [

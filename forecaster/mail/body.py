@@ -89,7 +89,7 @@ def _masthead(report: DayReport) -> str:
     }
     prefix = "".join(label for label, applies in labels.items() if applies)
     office = f" from {report.office}" if report.office else ""
-    revision = f", revision {issue.revision} of {_time(issue)}" if issue.revision > 1 else ""
+    revision = f", revision {issue.revision} at {_time(issue)}" if issue.revision > 1 else ""
     return f"{prefix}Rain guidance of {formats.full_date(issue.issue_date)}{office}{revision}"
 
 

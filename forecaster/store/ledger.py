@@ -112,7 +112,7 @@ def read_deliveries(home: Home, first_date: date, last_date: date) -> list[Deliv
         rows = db.execute(
             """
             FROM deliveries WHERE issue_date BETWEEN ? AND ?
-            ORDER BY issue_date, topic, tried_at, address
+            ORDER BY issue_date, tried_at NULLS FIRST, topic, address
             """,
             [first_date, last_date],
         ).fetchall()

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from email.header import decode_header, make_header
 from email.utils import getaddresses
 
@@ -21,7 +22,7 @@ from forecaster.mail.delivery import deliver
 from forecaster.mail.failures import RefusalError, ServerError
 from forecaster.mail.mailer import Mailer
 from forecaster.rain.days import DAY
-from forecaster.store.ledger import Delivery, owe_again, read_deliveries
+from forecaster.store.ledger import Delivery, owe_again, read_deliveries, record_deliveries
 from tests.office import TODAY
 from tests.servers import free_port, serve_mail
 from tests.weather import NOW
@@ -55,6 +56,17 @@ def send(home):
 
     home.make_state_folder()
     return send_owed
+
+
+def test_the_ledger_lists_messages_in_the_order_that_they_were_tried(home):
+    home.make_state_folder()
+    topics = ["forecast", "season report", "revision 2"]
+    tried = [
+        Delivery(TODAY, topic, A, tried_at=NOW + timedelta(hours=hours))
+        for hours, topic in enumerate(topics)
+    ]
+    record_deliveries(home, tried)
+    assert [each.topic for each in read_deliveries(home, TODAY, TODAY)] == topics
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def office(tmp_path_factory):
         imd.replies["table"] = district_table([("RAJASTHAN", "Kota", today - DAY, 4, 1, "LE")])
         office = Office(Home(tmp_path_factory.mktemp("home")))
         office.configure(relay.settings(), sources=imd.settings())
-        office.store_weather(today - 300 * DAY, today - DAY)
+        office.store_weather(today - 300 * DAY, today - DAY, now=ist_now())
         office.run(ist_now(), mail=False)
         yield office
 

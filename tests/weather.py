@@ -23,17 +23,19 @@ def grid_bytes(rain_mm):
     return np.nan_to_num(rain_mm, nan=-999).astype("<f4").tobytes()
 
 
-def store_rain(db, first_date, rain_mm, *, source=Source.PROVISIONAL_GRID, name="rain.grd"):
+def store_rain(
+    db, first_date, rain_mm, *, source=Source.PROVISIONAL_GRID, name="rain.grd", now=NOW
+):
     """Store (days, rows, columns) of the 1 degree grid under any source."""
     dates = np.datetime64(first_date) + np.arange(len(rain_mm))
     field_mm = regional_field(rain_mm, COARSE)
     grid = GridReadings(source, dates, DISTRICTS, DISTRICTS.field_means(field_mm), field_mm)
-    with changing_readings(db, now=NOW):
-        record_grid(db, "file", name, grid, digest=name, now=NOW)
+    with changing_readings(db, now=now):
+        record_grid(db, "file", name, grid, digest=name, now=now)
 
 
-def store_weather(db, first_date, last_date, *, seed=0, source=Source.PROVISIONAL_GRID):
-    store_rain(db, first_date, simulate(first_date, last_date, seed=seed), source=source)
+def store_weather(db, first_date, last_date, *, seed=0, **options):
+    store_rain(db, first_date, simulate(first_date, last_date, seed=seed), **options)
 
 
 def even_rain(*daily_mm):

@@ -28,7 +28,7 @@ def test_it_fires_at_the_set_times_in_ist_and_every_half_hour():
 def test_a_late_start_makes_up_todays_run_and_sigterm_stops_it_cleanly(home, relay):
     office, today = Office(home), ist_date(ist_now())
     office.configure(relay.settings() + '[schedule]\nat = "00:00"\ndeadline = "00:00"')
-    office.store_weather(today - 9 * DAY, today - DAY)
+    office.store_weather(today - 9 * DAY, today - DAY, now=ist_now())
     with office.start("schedule", now=ist_now()) as scheduler:
         for _ in range(600):
             if last_run(home) or scheduler.poll() is not None:

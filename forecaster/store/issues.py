@@ -59,11 +59,6 @@ def read_issues(db: Database, first_date: date, last_date: date) -> list[Issue]:
     return list(map(_as_issue, rows))
 
 
-def read_revisions(db: Database, issue_date: date) -> list[Issue]:
-    """All that was issued on a day, the first revision first."""
-    return read_issued(db, issue_date, issue_date)
-
-
 def read_issued(db: Database, first_date: date, last_date: date) -> list[Issue]:
     """Every revision of these days, the oldest first."""
     query = """

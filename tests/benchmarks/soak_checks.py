@@ -3,6 +3,9 @@
 import re
 from collections import Counter
 
+import numpy as np
+
+from forecaster.mail.corrections import STANDING_SHARE
 from forecaster.rain.days import DAY, date_range
 from forecaster.store.connection import DamagedError
 from forecaster.store.copies import dated_backups
@@ -14,6 +17,7 @@ LOCAL_READER = "kota@example.org"
 READERS = (LOCAL_READER, "state@example.org")
 CLAIMS_OF_RAIN = re.compile(r"\bfell\b|has already fallen|Wettest gauges|The newest reading")
 AMOUNT_MM = re.compile(r"(?<![\d,.])(?<!, not )(\d[\d,]*(?:\.\d+)?) mm")
+DISTRICT_CLAIM = re.compile(rf"({'|'.join(NAMES)}) \((\d+) mm")
 TAKEN_BACK_MM = re.compile(r"(?:the reading of|, not) (\d+(?:\.\d)?) mm")
 # Mail rounds its amounts, and the sources' grids differ a little from one another.
 ROUNDING_MM = 10
@@ -106,8 +110,26 @@ class Checks:
                     false.setdefault(round(rain_mm), sentence)
                 elif rain_mm > true_mm + ROUNDING_MM:
                     self.believable.add((day, address, round(rain_mm)))
+            for message in distinct.values():
+                self.believable |= {(day, address, mm) for mm in self._misplaced_mm(message, day)}
         for sentence in false.values():
             self.expect(False, f"{day}: false rain was mailed: {sentence}")
+
+    def _misplaced_mm(self, message, day):
+        """Heavy rain that a message puts in a district which had far less, whatever others had."""
+        claims = " ".join(sentence for _, sentence in claimed_mm(message))
+        days = date_range(day - DAY, day)
+        true_mm = dict(
+            zip(NAMES, np.max([*map(self.world.district_mm, days)], axis=0), strict=True)
+        )
+        true_mm[GAUGE_DISTRICT] = max(
+            true_mm[GAUGE_DISTRICT], *map(max, map(self.world.gauge_mm, days))
+        )
+        return [
+            int(amount)
+            for name, amount in DISTRICT_CLAIM.findall(claims)
+            if STANDING_SHARE * int(amount) > true_mm[name] + ROUNDING_MM
+        ]
 
     def _check_corrections(self, last_day):
         self.figures["believable false amounts mailed, by reader"] = len(self.believable)

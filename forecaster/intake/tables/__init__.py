@@ -5,5 +5,6 @@
 3. `validate` gives each row a time (`timing`) and a place (`placing`), and sets aside what is not
    one day's measured rain (`meaning`, `totals`).
 
-`vocabulary`, `titles`, `dates` and `values` know how people write those things.
+`vocabulary`, `titles`, `dates` and `values` know how people write those things. To teach the reader
+a heading or a remark, add it to vocabulary.toml.
 """

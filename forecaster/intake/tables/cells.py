@@ -7,6 +7,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from itertools import chain, count, repeat
 from typing import Any, TextIO, TypeAlias
 
@@ -136,7 +137,7 @@ def _read_workbook(content: bytes) -> list[Sheet]:
         return [
             _sheet(
                 each.name,
-                map(_spelt, zip(*each.to_python(False, preserve_errors=True), strict=True)),
+                map(_as_keys, zip(*each.to_python(False, preserve_errors=True), strict=True)),
             )
             for each in sheets
         ]
@@ -154,13 +155,13 @@ def _read_parquet(content: bytes) -> Sheet:
         raise ForecasterError("it is cut short or is not Parquet. Copy it again.")
     table = read_parquet(io.BytesIO(content)).read_all()
     columns = zip(table.column_names, table.columns, strict=True)
-    return _sheet("", (_spelt([name, *column.to_pylist()]) for name, column in columns))
+    return _sheet("", (_as_keys([name, *column.to_pylist()]) for name, column in columns))
 
 
-def _spelt(cells: Iterable[object]) -> Texts:
-    """Numbers and dates as text, with no more digits than a spreadsheet shows."""
-    texts = (f"{c:.15g}" if isinstance(c, float) else "" if c is None else str(c) for c in cells)
-    return np.fromiter(texts, object)
+def _as_keys(cells: Iterable[object]) -> Texts:
+    """To a hash table, True and 1 are the same, and a tick must not pass for a millimetre."""
+    keys = (c if type(c) in {float, int, date} else "" if c is None else str(c) for c in cells)
+    return np.fromiter(keys, object)
 
 
 def _sheet(name: str, columns: Iterable[Texts]) -> Sheet:
@@ -168,13 +169,15 @@ def _sheet(name: str, columns: Iterable[Texts]) -> Sheet:
     codes = []
     for column in columns:
         which, written = pd.factorize(column, size_hint=min(len(column), 1024))
-        codes.append(np.array([positions[_trimmed(text)] for text in written], np.int32)[which])
+        # NaN is numbered -1, and so reads as the empty cell at the end.
+        codes.append(np.array([positions[_as_text(c)] for c in (*written, "")], np.int32)[which])
     while codes and not codes[-1].any():
         codes.pop()
     return Sheet(name, np.array(codes, np.int32, ndmin=2).T, np.array(list(positions), object))
 
 
-def _trimmed(text: str) -> str:
+def _as_text(cell: object) -> str:
+    text = f"{cell:.15g}" if isinstance(cell, float) else str(cell)
     if not text.isascii() or not text.isprintable():
         text = unicodedata.normalize("NFKC", text).translate(_DASHES)
         text = "".join(char for char in text if char.isprintable() or char.isspace())

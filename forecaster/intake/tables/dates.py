@@ -49,6 +49,12 @@ class Stamp(NamedTuple):
     minute: int | None = None
     """From midnight in India, so past 1,440 for an evening in UTC."""
 
+    def filled_from(self, other: "Stamp") -> "Stamp":
+        minute = other.minute if self.minute is None else self.minute
+        return Stamp(
+            self.year or other.year, self.month or other.month, self.day or other.day, minute
+        )
+
 
 def parse_stamp(text: str, order: DateOrder = DateOrder.DAY_FIRST, zone: str = "") -> Stamp | None:
     """None if it is no date. The day may be one that its month lacks."""

@@ -69,6 +69,11 @@ def test_daily_rain_loads_whatever_the_report_is_called(text):
     assert gauge_values(read(text))["Baran", "Anta", "2019-08-14"] == 9
 
 
+def test_a_titles_date_does_not_make_days_of_months():
+    with pytest.raises(ForecasterError, match="no dates"):
+        read("24/08/2019\nStation,District,Month,Rain\nAnta,Baran,June,90\nAnta,Baran,July,320")
+
+
 def test_a_title_that_spans_days_gives_no_date():
     with pytest.raises(ForecasterError, match="no dates"):
         read("8 AM of 10/08/2019 to 8 AM of 14/08/2019\nStation,District,Rain\nAnta,Baran,9")

@@ -6,13 +6,15 @@ from datetime import date
 
 from forecaster.geography.areas import Area
 from forecaster.mail.changes import Change, lowered_reading
-from forecaster.rain.days import DAY
+from forecaster.rain.days import DAY, MAX_DELAY_DAYS
 from forecaster.rain.issues import Issue
 from forecaster.store.connection import Database
 from forecaster.store.outlooks import HeavyRain, read_heavy_rain
 
 # A forecast is corrected for as long as IMD goes on revising its grid.
 CORRECTED_SPAN = 7 * DAY
+# While the feeds are late, a message leads with heavy rain that is up to this old.
+NEWS_SPAN = MAX_DELAY_DAYS * DAY
 # A figure stands while this share of it does, since a better source always differs a little.
 STANDING_SHARE = 2 / 3
 
@@ -48,7 +50,7 @@ class Corrections:
         for key in stood:
             original, rain_date, gauge = key
             area = (own if gauge else named).get(original)
-            issues = [each for each in sent if rain_date <= each.issue_date <= rain_date + DAY]
+            issues = [each for each in sent if each.issue_date <= rain_date + NEWS_SPAN]
             told = [self._as_of(each).get(key) for each in issues] if area else []
             heavy = [each for each in told if each and each.is_heavy]
             if area and heavy and _stands(heavy[-1], stood[key]):
@@ -59,7 +61,7 @@ class Corrections:
 
     def _as_of(self, issue: Issue) -> Readings:
         if issue.batch_id not in self._readings:
-            span = self.today - CORRECTED_SPAN - DAY, self.today
+            span = self.today - CORRECTED_SPAN - NEWS_SPAN, self.today
             found = read_heavy_rain(self.db, *span, issue.batch_id, share=STANDING_SHARE)
             self._readings[issue.batch_id] = {
                 (area, each.rain_date, each.gauge): each for area, each in found

@@ -118,7 +118,7 @@ class Checks:
     def _misplaced_mm(self, message, day):
         """Heavy rain that a message puts in a district which had far less, whatever others had."""
         claims = " ".join(sentence for _, sentence in claimed_mm(message))
-        days = date_range(day - DAY, day)
+        days = date_range(day - 3 * DAY, day)
         true_mm = dict(
             zip(NAMES, np.max([*map(self.world.district_mm, days)], axis=0), strict=True)
         )

@@ -159,6 +159,17 @@ def test_yesterdays_false_rain_is_taken_back_once_from_all_who_read_it(office, r
     assert not any("Correction" in text_of(message) for message in relay.received)
 
 
+def test_false_rain_that_was_two_days_old_when_mailed_is_taken_back_too(office, relay):
+    later = TODAY + 2 * DAY
+    office.drop("kota.csv", gauges("Kota", 80, 87, 94))
+    office.run(at(later))
+    office.drop("mended.csv", gauges("Kota", 8, 8.7, 9.4))
+    office.run(at(later, "11:00"))
+    false, correction = relay.to("kota@example.org")
+    assert "87 mm fell" in false["Subject"]
+    assert "Kota: the reading of 87 mm" in text_of(correction)
+
+
 def test_a_run_before_the_rain_day_begins_is_followed_by_the_usual_one(office, relay):
     tomorrow = TODAY + DAY
     for clock in ("06:00", "07:00"):

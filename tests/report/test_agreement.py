@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from forecaster.mail.audience import PlannedMessage
 from forecaster.mail.body import forecast_body
-from forecaster.model import risks
+from forecaster.model import headlines
 from forecaster.model.distribution import BANDS, expected_mm, spread_figures
 from forecaster.rain.classes import INTENSITIES, INTENSITY_BY_LABEL, intensity_of
 from forecaster.rain.days import DAY, LEAD_DAYS
@@ -44,7 +44,7 @@ def five_days(seed):
         chances, np.ones(5, np.float32)
     )
     figures = {name: each.round(3 if name[:2] == "p_" else 2) for name, each in figures.items()}
-    named = risks.headline_classes(
+    named = headlines.headline_classes(
         figures, figures["median_mm"], np.array(LEAD_DAYS), np.zeros(5, bool)
     )
     figures["p_local_heavy"] = np.sqrt(figures["p_heavy"]).round(3)

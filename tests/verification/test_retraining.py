@@ -70,7 +70,7 @@ def test_the_regional_design_learns(home, monkeypatch):
 def test_gauge_models_are_trained_and_scored_per_gauge(home, cli, tmp_path):
     history = simulated_history(date(2008, 1, 1), date(2017, 12, 31))
     lines = [
-        f"{place.name} Town,{place.district},{day},{rain_mm:.1f}"
+        f"{place.name} Town,{place.area.name},{day},{rain_mm:.1f}"
         for place, series in zip(history.places[:3], history.rain_mm.T, strict=False)
         for day, rain_mm in zip(history.dates, series, strict=True)
     ]

@@ -29,7 +29,7 @@ from forecaster.geography.grids import (
     regional_field,
     window_of,
 )
-from forecaster.geography.land import TILES_PER_DEGREE, Land, joined
+from forecaster.geography.land import Land, joined, tile_of
 from forecaster.geography.tables import open_table
 
 SHARE_TABLES = ("shares.csv", "shares_odbl.csv")
@@ -106,16 +106,18 @@ class Atlas(Gazetteer):
 
     def area_at(self, latitude: float, longitude: float) -> Area | None:
         """The area with most of the tile that holds a point, so good to a few kilometres."""
-        tile = int(latitude * TILES_PER_DEGREE), int(longitude * TILES_PER_DEGREE)
-        return self._tile_owners.get(tile)
+        return self._tile_owners.get(tile_of(latitude, longitude))
 
     @cached_property
     def _tile_owners(self) -> dict[tuple[int, int], Area]:
         pieces = sorted(
             (km2, row, column, position)
-            for position, area in enumerate(self)
+            for position, land in enumerate(self.land[area] for area in self)
             for row, column, km2 in zip(
-                *(each.tolist() for each in vars(self.land[area]).values()), strict=True
+                land.tile_row.tolist(),
+                land.tile_column.tolist(),
+                land.piece_km2.tolist(),
+                strict=True,
             )
         )
         return {(row, column): self.areas[position] for _, row, column, position in pieces}

@@ -60,6 +60,11 @@ class Land:
         return is_own
 
 
+def tile_of(latitude: float, longitude: float) -> tuple[int, int]:
+    """The row and column of the tile that holds a point."""
+    return int(latitude * TILES_PER_DEGREE), int(longitude * TILES_PER_DEGREE)
+
+
 def joined(lands: Sequence[Land]) -> Land:
     """The land of areas that do not overlap."""
     tiles, piece = np.unique(np.concatenate([land.tiles for land in lands]), return_inverse=True)

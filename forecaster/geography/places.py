@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from forecaster.geography.areas import DISTRICTS_41, STATE, cancelled_districts, name_key
 from forecaster.geography.atlas import Atlas
-from forecaster.geography.land import TILES_PER_DEGREE, distance_km, joined
+from forecaster.geography.land import distance_km, joined, tile_of
 
 # Boundaries are simplified, and old registers give positions to the nearest few minutes of arc.
 BORDER_TOLERANCE_KM = 15
@@ -74,8 +74,7 @@ class DistrictFinder:
 
     def is_in_state(self, latitude: float, longitude: float) -> bool:
         """With no tolerance, and good to a few kilometres."""
-        tile = int(latitude * TILES_PER_DEGREE), int(longitude * TILES_PER_DEGREE)
-        return tile in self._state_tiles
+        return tile_of(latitude, longitude) in self._state_tiles
 
 
 def is_our_state(name: str) -> bool:
